@@ -1,0 +1,66 @@
+package org.scalims.common.deployment;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.scalims.common.Failure;
+import org.scalims.common.Text;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.SiteId;
+
+/**
+ * A whole service, as its deployment file describes it.
+ *
+ * @param chain the media functions, in the order that packets pass them
+ * @param pinnedPaths paths that the operator chose; planning leaves them alone
+ * @param labLinks the WAN that the lab puts between the sites
+ */
+public record Deployment(
+    List<Site> sites,
+    List<NetworkFunction> chain,
+    Signalling signalling,
+    Scaling scaling,
+    Global global,
+    Ports ports,
+    List<ChainPath> pinnedPaths,
+    List<LabLink> labLinks) {
+  public static final int MAX_STAGES = 8;
+
+  public Optional<Site> findSite(SiteId id) {
+    return sites.stream().filter(site -> site.id().equals(id)).findFirst();
+  }
+
+  public Site site(SiteId id) {
+    return findSite(id).orElseThrow();
+  }
+
+  public Site site(String name) {
+    return sites.stream()
+        .filter(site -> site.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new Failure(
+                    "the deployment has no site "
+                        + Text.quote(name)
+                        + "; its sites are "
+                        + sites.stream().map(Site::name).collect(Collectors.joining(", "))));
+  }
+
+  /** The functions that a site runs: the chain, a P-CSCF, and in one site the S-CSCF. */
+  public List<NetworkFunction> functionsOf(SiteId site) {
+    List<NetworkFunction> functions = new ArrayList<>(chain);
+    functions.add(signalling.pCscf());
+    if (site.equals(signalling.site())) {
+      functions.add(signalling.sCscf());
+    }
+    return functions;
+  }
+
+  /** Where the global controller accepts the sites' links. */
+  public Endpoint globalEndpoint() {
+    return new Endpoint(site(global.site()).requireAddress(), ports.global());
+  }
+}

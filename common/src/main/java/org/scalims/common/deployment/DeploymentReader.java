@@ -1,0 +1,240 @@
+package org.scalims.common.deployment;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.Ipv4;
+import org.scalims.common.model.Pair;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.yaml.Section;
+import org.scalims.common.yaml.Value;
+import org.scalims.common.yaml.YamlFile;
+
+/** Reads and checks a deployment file. docs/deployment.md describes the format. */
+public final class DeploymentReader {
+  private static final Pattern SITE_NAME = Pattern.compile("[\\p{L}\\d][\\p{L}\\p{M}\\d._-]{0,39}");
+  private static final Pattern DOMAIN = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,126}[a-z0-9])?");
+  private static final int MAX_PAIRS = SiteId.MAX * SiteId.MAX;
+  private static final Duration MAX_LINK_DELAY = Duration.ofSeconds(2);
+
+  private final Section root;
+  private final List<NetworkFunction> chain;
+  private final List<Site> sites = new ArrayList<>();
+  private final Map<String, SiteId> siteIds = new HashMap<>();
+
+  private DeploymentReader(Value file) {
+    root =
+        file.section(
+            "version",
+            "sites",
+            "chain",
+            "signalling",
+            "scaling",
+            "global",
+            "ports",
+            "paths",
+            "lab");
+    root.find("version")
+        .ifPresent(
+            version ->
+                version.as(
+                    "1, the only version this release reads",
+                    text -> Optional.of(text).filter("1"::equals)));
+    chain = FunctionReader.chain(root.find("chain"));
+  }
+
+  public static Deployment read(Path file) {
+    return read(YamlFile.read(file));
+  }
+
+  public static Deployment read(Value file) {
+    return new DeploymentReader(file).deployment();
+  }
+
+  private Deployment deployment() {
+    root.get("sites").list(1, SiteId.MAX).forEach(this::addSite);
+    return new Deployment(
+        List.copyOf(sites),
+        chain,
+        signalling(),
+        scaling(),
+        global(),
+        root.find("ports").map(PortsReader::read).orElse(Ports.DEFAULT),
+        pinnedPaths(),
+        labLinks());
+  }
+
+  private void addSite(Value item) {
+    Section section = item.section("name", "id", "address", "maxInstances");
+    Site site =
+        new Site(
+            section
+                .get("name")
+                .as(
+                    "a name of up to 40 letters, digits, dots and hyphens",
+                    name -> Optional.of(name).filter(SITE_NAME.asMatchPredicate())),
+            new SiteId(section.get("id").integer(1, SiteId.MAX)),
+            section
+                .find("address")
+                .map(
+                    address ->
+                        address.as(
+                            "a host's IPv4 address",
+                            text -> Ipv4.parse(text).filter(Ipv4::unicast))),
+            section
+                .find("maxInstances")
+                .map(count -> count.integer(chain.size(), 250))
+                .orElse(Math.max(12, 2 * chain.size())));
+    for (Site other : sites) {
+      if (other.name().equals(site.name())) {
+        throw section.get("name").error("there is already a site named " + site.name());
+      }
+      if (other.id().equals(site.id())) {
+        throw section.get("id").error(other.name() + " already has this id");
+      }
+      if (site.address().isPresent() && other.address().equals(site.address())) {
+        throw section.get("address").error(other.name() + " already has this address");
+      }
+    }
+    sites.add(site);
+    siteIds.put(site.name(), site.id());
+  }
+
+  private SiteId siteId(Value name) {
+    return name.oneOf("site", siteIds);
+  }
+
+  private SiteId siteOrFirst(Section section) {
+    return section.find("site").map(this::siteId).orElse(sites.get(0).id());
+  }
+
+  private Signalling signalling() {
+    Section section = root.section("signalling", "domain", "site", "subscribers", "pCscf", "sCscf");
+    return new Signalling(
+        section
+            .find("domain")
+            .map(
+                domain ->
+                    domain.as(
+                        "a domain name",
+                        name ->
+                            Optional.of(name.toLowerCase(Locale.ROOT))
+                                .filter(DOMAIN.asMatchPredicate())))
+            .orElse("scalims.test"),
+        siteOrFirst(section),
+        section.find("subscribers").map(Value::path),
+        FunctionReader.cscf(section, "pCscf", FunctionId.P_CSCF, 500),
+        FunctionReader.cscf(section, "sCscf", FunctionId.S_CSCF, 200));
+  }
+
+  private Scaling scaling() {
+    Section section =
+        root.section(
+            "scaling",
+            "preset",
+            "interval",
+            "bufferIntervals",
+            "maxDelay",
+            "headroom",
+            "proactive",
+            "reactive",
+            "dropsSignal");
+    Scaling preset =
+        section
+            .find("preset")
+            .map(
+                name ->
+                    name.oneOf(
+                        "preset", Map.of("default", Scaling.DEFAULT, "thesis", Scaling.THESIS)))
+            .orElse(Scaling.DEFAULT);
+    return new Scaling(
+        section
+            .find("interval")
+            .map(value -> value.duration(Duration.ofSeconds(2), Duration.ofHours(1)))
+            .orElse(preset.interval()),
+        section
+            .find("bufferIntervals")
+            .map(value -> value.integer(0, 1000))
+            .orElse(preset.bufferIntervals()),
+        section
+            .find("maxDelay")
+            .map(value -> value.duration(Duration.ofMillis(1), Duration.ofSeconds(10)))
+            .orElse(preset.maxDelay()),
+        section.find("headroom").map(value -> value.share(0, 0.9)).orElse(preset.headroom()),
+        section.find("proactive").map(Value::bool).orElse(preset.proactive()),
+        section.find("reactive").map(Value::bool).orElse(preset.reactive()),
+        section.find("dropsSignal").map(Value::bool).orElse(preset.dropsSignal()));
+  }
+
+  private Global global() {
+    Section section = root.section("global", "site", "api", "tokenFile");
+    Global global =
+        new Global(
+            siteOrFirst(section),
+            section
+                .find("api")
+                .map(api -> api.as("ADDRESS:PORT", Endpoint::parse))
+                .orElse(new Endpoint(Ipv4.LOOPBACK, 8080)),
+            section.find("tokenFile").map(Value::path));
+    if (!global.api().address().loopback() && global.tokenFile().isEmpty()) {
+      throw section.get("api").error("an API that listens beyond loopback needs a tokenFile");
+    }
+    return global;
+  }
+
+  private List<ChainPath> pinnedPaths() {
+    Map<Pair, ChainPath> paths = new LinkedHashMap<>();
+    for (Value item : root.list("paths", MAX_PAIRS)) {
+      Section section = item.section("entry", "exit", "stages");
+      ChainPath path =
+          new ChainPath(
+              new Pair(siteId(section.get("entry")), siteId(section.get("exit"))),
+              section.get("stages").list(chain.size(), chain.size()).stream()
+                  .map(this::siteId)
+                  .toList());
+      if (!path.loopFree()) {
+        throw section.get("stages").error("the path returns to a site that it has left");
+      }
+      if (paths.put(path.pair(), path) != null) {
+        throw item.error("this pair already has a path");
+      }
+    }
+    return List.copyOf(paths.values());
+  }
+
+  private List<LabLink> labLinks() {
+    Map<Set<SiteId>, LabLink> links = new LinkedHashMap<>();
+    for (Value item : root.section("lab", "links").list("links", MAX_PAIRS)) {
+      Section section = item.section("between", "delay", "jitter", "loss");
+      List<SiteId> ends = section.get("between").list(2, 2).stream().map(this::siteId).toList();
+      if (ends.get(0).equals(ends.get(1))) {
+        throw section.get("between").error("a link joins two different sites");
+      }
+      LabLink link =
+          new LabLink(
+              ends.get(0),
+              ends.get(1),
+              section.get("delay").duration(Duration.ZERO, MAX_LINK_DELAY),
+              section
+                  .find("jitter")
+                  .map(value -> value.duration(Duration.ZERO, MAX_LINK_DELAY))
+                  .orElse(Duration.ZERO),
+              section.find("loss").map(value -> value.share(0, 1)).orElse(0.0));
+      if (links.put(Set.copyOf(ends), link) != null) {
+        throw item.error("these sites already have a link");
+      }
+    }
+    return List.copyOf(links.values());
+  }
+}

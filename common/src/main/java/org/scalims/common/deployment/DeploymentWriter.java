@@ -1,0 +1,125 @@
+package org.scalims.common.deployment;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.yaml.Value;
+
+/** Writes a deployment with every default spelt out, as JSON, which is also YAML. */
+public final class DeploymentWriter {
+  private final Deployment deployment;
+  private final ObjectNode root = JsonNodeFactory.instance.objectNode().put("version", 1);
+
+  private DeploymentWriter(Deployment deployment) {
+    this.deployment = deployment;
+  }
+
+  /** Text that {@link DeploymentReader} reads back as an equal deployment. */
+  public static String write(Deployment deployment) {
+    DeploymentWriter writer = new DeploymentWriter(deployment);
+    writer.sites();
+    writer.functions();
+    writer.settings();
+    writer.pathsAndLinks();
+    return writer.root.toPrettyString() + "\n";
+  }
+
+  private String name(SiteId site) {
+    return deployment.site(site).name();
+  }
+
+  private void sites() {
+    ArrayNode sites = root.putArray("sites");
+    for (Site site : deployment.sites()) {
+      ObjectNode node =
+          sites
+              .addObject()
+              .put("name", site.name())
+              .put("id", site.id().number())
+              .put("maxInstances", site.maxInstances());
+      site.address().ifPresent(address -> node.put("address", address.toString()));
+    }
+  }
+
+  private void functions() {
+    ArrayNode chain = root.putArray("chain");
+    for (NetworkFunction stage : deployment.chain()) {
+      ObjectNode node =
+          chain
+              .addObject()
+              .put("name", stage.id().name())
+              .put("enforceCapacity", stage.enforceCapacity());
+      stage.graph().ifPresent(graph -> node.put("graph", graph.toString()));
+      limits(node, "capacityPps", stage);
+    }
+    Signalling signalling = deployment.signalling();
+    ObjectNode node =
+        root.putObject("signalling")
+            .put("domain", signalling.domain())
+            .put("site", name(signalling.site()));
+    signalling.subscribers().ifPresent(file -> node.put("subscribers", file.toString()));
+    limits(node.putObject("pCscf"), "capacityTps", signalling.pCscf());
+    limits(node.putObject("sCscf"), "capacityTps", signalling.sCscf());
+  }
+
+  private static void limits(ObjectNode node, String capacityKey, NetworkFunction function) {
+    node.put(capacityKey, Value.plain(function.capacity()))
+        .put("memoryLimitMb", function.memoryLimitMb())
+        .putObject("thresholds")
+        .put("busy", Value.percent(function.thresholds().busyShare()))
+        .put("memory", Value.percent(function.thresholds().memoryShare()))
+        .put("pps", Value.plain(function.thresholds().packetsPerSecond()));
+  }
+
+  private void settings() {
+    Scaling scaling = deployment.scaling();
+    root.putObject("scaling")
+        .put("interval", Value.spell(scaling.interval()))
+        .put("bufferIntervals", scaling.bufferIntervals())
+        .put("maxDelay", Value.spell(scaling.maxDelay()))
+        .put("headroom", Value.percent(scaling.headroom()))
+        .put("proactive", scaling.proactive())
+        .put("reactive", scaling.reactive())
+        .put("dropsSignal", scaling.dropsSignal());
+    Global global = deployment.global();
+    ObjectNode node =
+        root.putObject("global")
+            .put("site", name(global.site()))
+            .put("api", global.api().toString());
+    global.tokenFile().ifPresent(file -> node.put("tokenFile", file.toString()));
+    Ports ports = deployment.ports();
+    root.putObject("ports")
+        .put("sip", ports.sip())
+        .put("ng", ports.ng())
+        .put("store", ports.store())
+        .put("peers", ports.peers())
+        .put("global", ports.global())
+        .put("media", ports.firstMedia() + "-" + ports.lastMedia());
+  }
+
+  private void pathsAndLinks() {
+    ArrayNode paths = root.putArray("paths");
+    for (ChainPath path : deployment.pinnedPaths()) {
+      ArrayNode stages =
+          paths
+              .addObject()
+              .put("entry", name(path.pair().entry()))
+              .put("exit", name(path.pair().exit()))
+              .putArray("stages");
+      path.stages().forEach(site -> stages.add(name(site)));
+    }
+    ArrayNode links = root.putObject("lab").putArray("links");
+    for (LabLink link : deployment.labLinks()) {
+      links
+          .addObject()
+          .put("delay", Value.spell(link.delay()))
+          .put("jitter", Value.spell(link.jitter()))
+          .put("loss", Value.percent(link.lossShare()))
+          .putArray("between")
+          .add(name(link.a()))
+          .add(name(link.b()));
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package org.scalims.common.deployment;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.scalims.common.deployment.NetworkFunction.Thresholds;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.yaml.Section;
+import org.scalims.common.yaml.Value;
+import org.scalims.common.yaml.YamlFile;
+
+/** Reads functions. What a file leaves out comes from table 2.2 of the thesis. */
+final class FunctionReader {
+  private static final Map<String, Double> BUILT_IN_CAPACITY_PPS =
+      Map.of("firewall", 35_000.0, "ids", 20_000.0, "transcoder", 15_000.0);
+  private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9-]{0,23}");
+  private static final double MAX_RATE = 1e9;
+
+  private FunctionReader() {}
+
+  static List<NetworkFunction> chain(Optional<Value> stages) {
+    Value list =
+        stages.orElseGet(
+            () -> YamlFile.parse("", "[{name: firewall}, {name: ids}, {name: transcoder}]"));
+    Map<FunctionId, NetworkFunction> chain = new LinkedHashMap<>();
+    for (Value item : list.list(1, Deployment.MAX_STAGES)) {
+      NetworkFunction stage = stage(item);
+      if (chain.put(stage.id(), stage) != null) {
+        throw item.error("the chain already has a stage named " + stage.id());
+      }
+    }
+    return List.copyOf(chain.values());
+  }
+
+  private static NetworkFunction stage(Value item) {
+    Section stage =
+        item.section(
+            "name", "graph", "capacityPps", "enforceCapacity", "memoryLimitMb", "thresholds");
+    FunctionId id =
+        stage
+            .get("name")
+            .as(
+                "up to 24 small letters, digits and hyphens, other than p-cscf and s-cscf",
+                name ->
+                    Optional.of(name)
+                        .filter(NAME.asMatchPredicate())
+                        .map(FunctionId::new)
+                        .filter(FunctionId::carriesMedia));
+    Optional<Path> graph = stage.find("graph").map(Value::path);
+    Optional<Double> builtIn = Optional.ofNullable(BUILT_IN_CAPACITY_PPS.get(id.name()));
+    if (builtIn.isEmpty() && (graph.isEmpty() || stage.find("capacityPps").isEmpty())) {
+      throw item.error(
+          id
+              + " is not built in (firewall, ids, transcoder), so it needs a graph and a capacityPps");
+    }
+    double capacity =
+        stage
+            .find("capacityPps")
+            .map(value -> value.number(1, MAX_RATE))
+            .or(() -> builtIn)
+            .orElseThrow();
+    return new NetworkFunction(
+        id,
+        capacity,
+        thresholds(stage, 0.9, capacity),
+        memoryLimitMb(stage),
+        graph,
+        stage.find("enforceCapacity").map(Value::bool).orElse(false));
+  }
+
+  static NetworkFunction cscf(Section signalling, String key, FunctionId id, double defaultTps) {
+    Section cscf = signalling.section(key, "capacityTps", "memoryLimitMb", "thresholds");
+    double capacity =
+        cscf.find("capacityTps").map(value -> value.number(0.1, MAX_RATE)).orElse(defaultTps);
+    // A transaction brings a proxy two packets: the request and its final reply.
+    return new NetworkFunction(
+        id,
+        capacity,
+        thresholds(cscf, 0.7, 2 * capacity),
+        memoryLimitMb(cscf),
+        Optional.empty(),
+        false);
+  }
+
+  private static int memoryLimitMb(Section function) {
+    return function.find("memoryLimitMb").map(value -> value.integer(128, 1 << 20)).orElse(512);
+  }
+
+  private static Thresholds thresholds(
+      Section function, double busyShare, double packetsPerSecond) {
+    Section given = function.section("thresholds", "busy", "memory", "pps");
+    return new Thresholds(
+        given.find("busy").map(value -> value.share(0.01, 1)).orElse(busyShare),
+        given.find("memory").map(value -> value.share(0.01, 1)).orElse(0.5),
+        given.find("pps").map(value -> value.number(0.1, 2 * MAX_RATE)).orElse(packetsPerSecond));
+  }
+}

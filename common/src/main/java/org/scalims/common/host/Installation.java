@@ -1,0 +1,61 @@
+package org.scalims.common.host;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.scalims.common.Failure;
+import org.scalims.common.deployment.NetworkFunction;
+
+/**
+ * Where the parts of ScalIMS lie, below the directory that the launcher names in {@code
+ * scalims.home}.
+ */
+public record Installation(Path home) {
+  public static Installation current() {
+    String home = System.getProperty("scalims.home");
+    if (home == null) {
+      throw new Failure(
+          "the property scalims.home is not set: start ScalIMS through its scalims script");
+    }
+    return new Installation(Path.of(home).toAbsolutePath().normalize());
+  }
+
+  /** The {@code scalims-nf} program. */
+  public Path dataPlane() {
+    Path program = home.resolve("build/dataplane-nfs/scalims-nf");
+    if (!Files.isExecutable(program)) {
+      throw new Failure(
+          "the program "
+              + program
+              + " is missing: start ScalIMS through its scalims script, which builds it");
+    }
+    return program;
+  }
+
+  /** The graph that a stage runs. */
+  public Path graph(NetworkFunction stage) {
+    return stage
+        .graph()
+        .orElseGet(() -> home.resolve("dataplane-nfs/graphs/" + stage.id() + ".click"));
+  }
+
+  /** Has the data plane check every graph of a chain, and passes on its complaint. */
+  public void checkGraphs(List<NetworkFunction> chain) {
+    for (NetworkFunction stage : chain) {
+      try {
+        Programs.run(List.of(dataPlane().toString(), "check", graph(stage).toString()));
+      } catch (Failure e) {
+        throw Programs.outputOf(e).map(complaint -> new Failure(complaint, e)).orElse(e);
+      }
+    }
+  }
+
+  /** The directory of the Kamailio configurations. */
+  public Path cscfConfiguration() {
+    return home.resolve("deploy/cscf");
+  }
+
+  public Path example(String name) {
+    return home.resolve("examples").resolve(name);
+  }
+}

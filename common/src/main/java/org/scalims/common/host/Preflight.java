@@ -1,0 +1,68 @@
+package org.scalims.common.host;
+
+import com.sun.security.auth.module.UnixSystem;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.ServerSocket;
+import java.util.Map;
+import java.util.TreeMap;
+import org.scalims.common.Failure;
+import org.scalims.common.model.Endpoint;
+
+/**
+ * Checks to make before anything is started. Each throws a {@link Failure} that says what to mend.
+ */
+public final class Preflight {
+  /** The programs that a site runs, each with its Debian package. */
+  public static final Map<String, String> SITE_PROGRAMS =
+      Map.ofEntries(
+          Map.entry("ip", "iproute2"),
+          Map.entry("nsenter", "util-linux"),
+          Map.entry("setsid", "util-linux"),
+          Map.entry("sysctl", "procps"),
+          Map.entry("ethtool", "ethtool"),
+          Map.entry("nft", "nftables"),
+          Map.entry("ovsdb-tool", "openvswitch-switch"),
+          Map.entry("ovsdb-server", "openvswitch-switch"),
+          Map.entry("ovs-vswitchd", "openvswitch-switch"),
+          Map.entry("ovs-vsctl", "openvswitch-switch"),
+          Map.entry("ovs-appctl", "openvswitch-switch"),
+          Map.entry("kamailio", "kamailio"),
+          Map.entry("redis-server", "redis-server"));
+
+  private Preflight() {}
+
+  public static void requireRoot(String command) {
+    if (new UnixSystem().getUid() != 0) {
+      throw new Failure(command + " needs root, for its network namespaces: run it with sudo");
+    }
+  }
+
+  /** Requires each program; the map's values are their Debian packages. */
+  public static void requirePrograms(Map<String, String> packageOfProgram) {
+    new TreeMap<>(packageOfProgram)
+        .forEach(
+            (program, debianPackage) -> {
+              if (Programs.find(program).isEmpty()) {
+                throw new Failure(
+                    "the program " + program + " is missing: install the package " + debianPackage);
+              }
+            });
+  }
+
+  public static void requireFreeTcp(Endpoint endpoint, String purpose) {
+    try (ServerSocket socket = new ServerSocket()) {
+      socket.bind(endpoint.socketAddress());
+    } catch (IOException e) {
+      throw Failure.cannot("use TCP " + endpoint + " for " + purpose, e);
+    }
+  }
+
+  public static void requireFreeUdp(Endpoint endpoint, String purpose) {
+    try {
+      new DatagramSocket(endpoint.socketAddress()).close();
+    } catch (IOException e) {
+      throw Failure.cannot("use UDP " + endpoint + " for " + purpose, e);
+    }
+  }
+}

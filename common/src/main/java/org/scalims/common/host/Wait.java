@@ -1,0 +1,29 @@
+package org.scalims.common.host;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.scalims.common.Failure;
+
+/** Bounded polling, for things that give no notice. */
+public final class Wait {
+  private static final long POLL_MILLIS = 20;
+
+  private Wait() {}
+
+  /** Whether the condition came to hold within the limit. */
+  public static boolean until(Duration limit, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() - deadline > 0) {
+        return false;
+      }
+      try {
+        Thread.sleep(POLL_MILLIS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new Failure("interrupted", e);
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,25 @@
+package org.scalims.common.model;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Objects;
+
+/** A kind of network function: a stage of the chain, or one of the two SIP proxies. */
+public record FunctionId(@JsonValue String name) {
+  public static final FunctionId P_CSCF = new FunctionId("p-cscf");
+  public static final FunctionId S_CSCF = new FunctionId("s-cscf");
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  public FunctionId {
+    Objects.requireNonNull(name);
+  }
+
+  public boolean carriesMedia() {
+    return !equals(P_CSCF) && !equals(S_CSCF);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,28 @@
+package org.scalims.common.protocol;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.FunctionId;
+
+/** From the global controller to a site, in the order of a round. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+public sealed interface GlobalMessage {
+  long round();
+
+  /** Step 2: pause reactive scaling, for no longer than {@code atMost}, and tell what runs. */
+  record Freeze(long round, Duration atMost) implements GlobalMessage {}
+
+  /**
+   * Step 4: scale to these counts now, and save these paths for the next interval.
+   *
+   * @param paths for pairs that enter at the receiving site; a pair left out keeps its path
+   */
+  record Decision(long round, Map<FunctionId, Integer> instances, List<ChainPath> paths)
+      implements GlobalMessage {}
+
+  /** Step 5: give new flows the paths saved in this round, age the buffer queues, and thaw. */
+  record EnterInterval(long round) implements GlobalMessage {}
+}

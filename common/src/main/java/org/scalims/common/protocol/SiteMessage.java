@@ -1,0 +1,57 @@
+package org.scalims.common.protocol;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.InstanceInfo;
+import org.scalims.common.model.PairLoad;
+import org.scalims.common.model.SiteId;
+
+/** From a local controller to the global one. A site's first message on a link is a report. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+public sealed interface SiteMessage {
+  SiteId site();
+
+  /**
+   * Sent every second.
+   *
+   * @param switchConnected whether the site can steer flows
+   * @param calls the calls that began in this site, so that a sum over sites counts each once
+   * @param loads the pairs that enter here; a pair left out has no load
+   * @param delays one-way, to the peers that answer
+   * @param mediaInstancesStarted since the controller started
+   * @param counters events and drops since the controller started, by cause
+   */
+  record Report(
+      SiteId site,
+      boolean switchConnected,
+      int calls,
+      List<PairLoad> loads,
+      List<PeerDelay> delays,
+      List<InstanceInfo> instances,
+      long mediaInstancesStarted,
+      Map<String, Long> counters)
+      implements SiteMessage {}
+
+  /** The one-way delay from the reporting site to a peer. */
+  record PeerDelay(SiteId peer, Duration delay) {}
+
+  /**
+   * Answers {@link GlobalMessage.Freeze}.
+   *
+   * @param instances per function, those that are {@linkplain InstanceState#provisioned
+   *     provisioned}
+   * @param paths the current path of each pair that enters here
+   */
+  record Provision(
+      SiteId site, long round, Map<FunctionId, Integer> instances, List<ChainPath> paths)
+      implements SiteMessage {}
+
+  /**
+   * Answers {@link GlobalMessage.Decision}: the counts are being applied and the paths are saved.
+   */
+  record Accepted(SiteId site, long round) implements SiteMessage {}
+}
