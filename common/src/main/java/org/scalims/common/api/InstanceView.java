@@ -1,0 +1,30 @@
+package org.scalims.common.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.Map;
+import java.util.Optional;
+import org.scalims.common.model.InstanceState;
+
+/**
+ * One element of {@code GET /api/v1/instances}.
+ *
+ * @param site the site's name
+ * @param pid 0 until the process has started
+ * @param address for a SIP proxy, the {@code ADDRESS:PORT} it listens on
+ * @param drops packets dropped since it started, by cause
+ * @param alerts IDS alerts since it started
+ */
+public record InstanceView(
+    String id,
+    String site,
+    String function,
+    InstanceState state,
+    int flows,
+    long pid,
+    @JsonInclude(JsonInclude.Include.NON_ABSENT) Optional<String> address,
+    double packetsPerSecond,
+    double busyShare,
+    Map<String, Long> drops,
+    long alerts) {
+  public static final String ROUTE = "/api/v1/instances";
+}
