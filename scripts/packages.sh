@@ -1,0 +1,95 @@
+# shellcheck shell=bash disable=SC2034 # The scripts that read this file use the lists.
+# The Debian packages that each part needs, and their installation.
+
+SITE_PACKAGES=(openvswitch-switch kamailio kamailio-redis-modules redis-server nftables ethtool
+  iproute2 procps util-linux socat)
+DATA_PLANE_PACKAGES=(g++ cmake ninja-build pkg-config libdpdk-dev libspandsp-dev nlohmann-json3-dev
+  libpcap-dev)
+if [[ $HOSTTYPE == x86_64 ]]; then
+  DATA_PLANE_PACKAGES+=(libhyperscan-dev)
+else
+  DATA_PLANE_PACKAGES+=(libvectorscan-dev)
+fi
+CHECK_PACKAGES=(shellcheck ansible-lint clang-tidy clang-format libgtest-dev libgmock-dev tcpdump)
+
+# Each of these packages starts a service of the same name. ScalIMS runs copies of its own, and
+# Debian's Kamailio would take their port.
+SERVICE_PACKAGES=(kamailio redis-server openvswitch-switch)
+
+# Puts a JDK 17 or later first on the PATH, for Maven too; fails if the machine has none.
+select_jdk() {
+  local java
+  for java in "${JAVA_HOME-}/bin/java" "$(command -v java)" /usr/lib/jvm/*/bin/java; do
+    if [[ -x ${java}c && $("$java" -fullversion 2>&1) =~ \"([0-9]+) ]] && ((BASH_REMATCH[1] >= 17)); then
+      [[ $java -ef $(command -v java) ]] || PATH=${java%/*}:$PATH
+      unset JAVA_HOME
+      return 0
+    fi
+  done
+  return 1
+}
+
+# Prints those of the packages that are not installed. Away from Debian it prints none, and the
+# build or the command names what it lacks.
+missing_packages() {
+  local installed package
+  if (($# == 0)) || ! has dpkg-query; then return 0; fi
+  installed=$(dpkg-query --show --showformat='<${Package} ${db:Status-Status}>' -- "$@" 2>/dev/null) || true
+  for package; do
+    [[ $installed == *"<$package installed>"* ]] || echo "$package"
+  done
+}
+
+# Installs whichever of the packages are missing, and a JDK and Maven unless there are some.
+install_with_java() {
+  local missing
+  mapfile -t missing < <(missing_packages "$@")
+  select_jdk || missing+=(default-jdk-headless)
+  has mvn || missing+=(maven)
+  ((${#missing[@]} > 0)) || return 0
+
+  has apt-get || fail "this needs a JDK 17 or later and Maven on the PATH"
+  is_root || fail "packages are missing; run this once with sudo, or: sudo apt-get install ${missing[*]}"
+  exclusively install_packages "${missing[@]}"
+  select_jdk || fail "this needs a JDK 17 or later, and this system's default-jdk-headless is older"
+}
+
+install_packages() (
+  mapfile -t missing < <(missing_packages "$@") # another run may have held the lock for them
+  ((${#missing[@]} > 0)) || return 0
+  services=()
+  for package in "${SERVICE_PACKAGES[@]}"; do
+    [[ " ${missing[*]} " != *" $package "* ]] || services+=("$package")
+  done
+  say "installing ${missing[*]}"
+  PATH=$PATH:/usr/sbin:/sbin
+  trap 'retire_services "${services[@]}"' EXIT
+  hold_services "${services[@]}"
+  logged packages apt_install "${missing[@]}"
+)
+
+apt_install() {
+  # One unreachable source fails the update, though the others may have all that is needed.
+  apt-get update || true
+  DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends --no-remove \
+    -o DPkg::Lock::Timeout=300 -- "$@"
+}
+
+systemd_runs() { [[ -d /run/systemd/system ]]; }
+
+# Keeps services from starting as they are installed.
+hold_services() {
+  if (($# > 0)) && systemd_runs; then systemctl --quiet mask --runtime -- "$@"; fi
+}
+
+# Leaves services stopped and disabled, but free for the operator to start.
+retire_services() {
+  local service
+  for service; do
+    if systemd_runs; then systemctl --quiet unmask --runtime -- "$service"; fi
+    if [[ -x /etc/init.d/$service ]]; then
+      update-rc.d "$service" disable >/dev/null 2>&1 || say "could not disable the service $service"
+      invoke-rc.d --quiet "$service" stop >/dev/null 2>&1 || say "could not stop the service $service"
+    fi
+  done
+}
