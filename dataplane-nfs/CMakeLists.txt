@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.22)
+project(scalims-nf LANGUAGES CXX)
+
+option(SCALIMS_TESTS "Build the tests" OFF)
+option(SCALIMS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+# Compiling several sources at a time parses the standard headers once, which shortens a cold build.
+option(CMAKE_UNITY_BUILD "Compile several sources at a time" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror -fstack-protector-strong)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_compile_options(-march=x86-64-v2)
+endif()
+if(SCALIMS_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+pkg_check_modules(DPDK REQUIRED libdpdk)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libhs libpcap spandsp)
+
+# DPDK is linked statically: the shared build loads every installed driver, nearly two hundred,
+# into each instance. Drivers register themselves from constructors, so whole archives are needed.
+set(DPDK_PARTS
+  net_af_packet mempool_ring bus_vdev bus_pci pci
+  ethdev hash rcu meter net mbuf mempool ring eal telemetry kvargs)
+list(TRANSFORM DPDK_PARTS REPLACE "(.+)" "-l:librte_\\1.a")
+add_library(dpdk INTERFACE)
+target_include_directories(dpdk SYSTEM INTERFACE ${DPDK_INCLUDE_DIRS})
+target_link_directories(dpdk INTERFACE ${DPDK_LIBRARY_DIRS})
+target_link_libraries(dpdk INTERFACE
+  -Wl,--whole-archive ${DPDK_PARTS} -Wl,--no-whole-archive numa bsd)
+# See src/io/port.cc.
+target_link_options(dpdk INTERFACE -Wl,--wrap=setsockopt)
+
+file(GLOB SOURCES CONFIGURE_DEPENDS src/*/*.cc)
+# spandsp's macros must not reach other sources.
+set_source_files_properties(src/elements/transcoder.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(dataplane OBJECT ${SOURCES})
+target_include_directories(dataplane PUBLIC src)
+target_link_libraries(dataplane PUBLIC dpdk PkgConfig::LIBRARIES nlohmann_json::nlohmann_json)
+
+add_executable(scalims-nf src/main.cc)
+target_link_libraries(scalims-nf PRIVATE dataplane)
+install(TARGETS scalims-nf)
+
+if(SCALIMS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

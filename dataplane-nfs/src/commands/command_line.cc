@@ -1,0 +1,189 @@
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+#include <ostream>
+#include <set>
+
+#include "commands/commands.hh"
+#include "net/text.hh"
+
+namespace scalims {
+namespace {
+
+constexpr std::string_view kUsage =
+    R"(Runs a network function: a graph of elements in Click's language.
+
+  scalims-nf run GRAPH --port IFACE [--port IFACE...] --control SOCKET [--capacity-pps N]
+      Forwards packets until SIGTERM. Alerts go to standard output.
+      --capacity-pps drops what exceeds N packets a second, to emulate a slower instance.
+  scalims-nf replay GRAPH --read IN.pcap --write OUT.pcap
+      Runs the graph on a capture, and prints its alerts and then its statistics.
+  scalims-nf check GRAPH
+      Says what is wrong with the graph, if anything.
+  scalims-nf elements
+      Prints the element reference.
+)";
+
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What follows a command: one graph, and options as `--name value` or `--name=value`.
+class Options {
+ public:
+  Options(std::span<const std::string> words, const std::set<std::string>& known) {
+    for (size_t i = 0; i < words.size(); ++i) {
+      const std::string& word = words[i];
+      if (!word.starts_with('-')) {
+        values_["GRAPH"].push_back(word);
+        continue;
+      }
+      const std::string name = word.substr(0, word.find('='));
+      if (!known.contains(name)) {
+        throw UsageError("unknown option " + quote(name));
+      }
+      std::string value;
+      if (name != word) {
+        value = word.substr(name.size() + 1);
+      } else if (i + 1 < words.size() && !words[i + 1].starts_with("--")) {
+        value = words[++i];
+      }
+      if (value.empty()) {
+        throw UsageError(name + " needs a value");
+      }
+      values_[name].push_back(value);
+    }
+  }
+
+  bool has(const std::string& name) const { return values_.contains(name); }
+
+  const std::vector<std::string>& all(const std::string& name) const {
+    if (!has(name)) {
+      throw UsageError(name + " is missing");
+    }
+    return values_.at(name);
+  }
+
+  const std::string& one(const std::string& name) const {
+    if (all(name).size() > 1) {
+      throw UsageError(name + " is given more than once");
+    }
+    return all(name).front();
+  }
+
+ private:
+  std::map<std::string, std::vector<std::string>> values_;
+};
+
+bool is_same_file(const std::string& left, const std::string& right) {
+  struct stat first {};
+  struct stat second {};
+  return stat(left.c_str(), &first) == 0 && stat(right.c_str(), &second) == 0 &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+void command_run(const Options& options, std::ostream& /*out*/) {
+  const std::vector<std::string>& ports = options.all("--port");
+  if (ports.size() > Graph::kMaxPorts) {
+    throw UsageError("at most " + std::to_string(Graph::kMaxPorts) + " ports are allowed");
+  }
+  if (std::set(ports.begin(), ports.end()).size() != ports.size()) {
+    throw UsageError("--port names the same interface twice");
+  }
+  RuntimeOptions runtime;
+  if (options.has("--capacity-pps")) {
+    const std::string& text = options.one("--capacity-pps");
+    runtime.capacity_pps = parse_number(text, TokenBucket::kMaxPerSecond).value_or(0);
+    if (runtime.capacity_pps == 0) {
+      throw UsageError("--capacity-pps must be a whole number from 1 to " +
+                       std::to_string(TokenBucket::kMaxPerSecond) + ", not " + quote(text));
+    }
+  }
+  const std::string& control = options.one("--control");
+  run_instance(load_graph(options.one("GRAPH")), runtime, ports, control);
+}
+
+void command_replay(const Options& options, std::ostream& out) {
+  const std::string& graph = options.one("GRAPH");
+  const std::string& input = options.one("--read");
+  const std::string& output = options.one("--write");
+  if (output == "-") {
+    throw UsageError("--write needs a file, because the statistics go to standard output");
+  }
+  if (is_same_file(output, input == "-" ? "/dev/stdin" : input) || is_same_file(output, graph)) {
+    throw std::runtime_error(output + ": refusing to overwrite an input");
+  }
+  replay_capture(load_graph(graph), input, output, out);
+}
+
+void command_check(const Options& options, std::ostream& /*out*/) {
+  load_graph(options.one("GRAPH"));
+}
+
+/// Paths are the user's text; none may break a message into two lines.
+int report_failure(std::ostream& err, std::string message, int status) {
+  std::replace_if(
+      message.begin(), message.end(), [](uint8_t c) { return std::iscntrl(c) != 0; }, '?');
+  err << message << '\n';
+  return status;
+}
+
+int run_on_graph(void (*command)(const Options&, std::ostream&), const Options& options,
+                 std::ostream& out, std::ostream& err) {
+  const std::string& path = options.one("GRAPH");
+  try {
+    command(options, out);
+    return 0;
+  } catch (const GraphError& error) {
+    return report_failure(err, path + ":" + std::to_string(error.line()) + ": " + error.what(), 1);
+  }
+}
+
+int dispatch(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
+  if (words.empty()) {
+    throw UsageError("a command is missing");
+  }
+  if (std::any_of(words.begin(), words.end(),
+                  [](const std::string& word) { return word == "--help" || word == "-h"; })) {
+    out << kUsage;
+    return 0;
+  }
+  const std::string& command = words.front();
+  const auto rest = std::span(words).subspan(1);
+  if (command == "run") {
+    return run_on_graph(command_run, Options(rest, {"--port", "--control", "--capacity-pps"}), out,
+                        err);
+  }
+  if (command == "replay") {
+    return run_on_graph(command_replay, Options(rest, {"--read", "--write"}), out, err);
+  }
+  if (command == "check") {
+    return run_on_graph(command_check, Options(rest, {}), out, err);
+  }
+  if (command != "elements") {
+    throw UsageError("unknown command " + quote(command));
+  }
+  if (!rest.empty()) {
+    throw UsageError("elements takes no arguments");
+  }
+  write_element_reference(out);
+  return 0;
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
+  const std::string program = "scalims-nf: ";
+  try {
+    const int status = dispatch(words, out, err);
+    return out.flush() ? status : report_failure(err, program + "cannot write the output", 1);
+  } catch (const UsageError& error) {
+    return report_failure(err, program + error.what() + "; see scalims-nf --help", 2);
+  } catch (const std::exception& error) {
+    return report_failure(err, program + error.what(), 1);
+  }
+}
+
+}  // namespace scalims

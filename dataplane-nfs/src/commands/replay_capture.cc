@@ -1,0 +1,91 @@
+#include <ostream>
+
+#include "commands/commands.hh"
+#include "io/capture_reader.hh"
+#include "io/capture_writer.hh"
+#include "io/control_protocol.hh"
+#include "runtime/dpdk.hh"
+
+namespace scalims {
+namespace {
+
+constexpr size_t kMaxReplayFrameBytes = 9216;
+
+/// Drives a runtime from a capture, on the capture's clock.
+class Replay final : PacketSink, AlertSink {
+ public:
+  Replay(Graph graph, CaptureWriter& output, std::ostream& alerts)
+      : output_(&output),
+        alerts_(&alerts),
+        pool_(graph.max_held_packets(), kMaxReplayFrameBytes),
+        runtime_(std::move(graph), {}, *this, *this) {}
+
+  /// Returns the statistics.
+  std::string run(CaptureReader& input) {
+    while (const auto record = input.next()) {
+      wake_elements_until(record->time);
+      advance(record->time);
+      feed(*record);
+    }
+    wake_elements_until(kNever - 1);
+    return format_statistics(runtime_);
+  }
+
+ private:
+  /// Stops at each deadline, so that a delayed packet is written with its own time.
+  void wake_elements_until(Nanos time) {
+    while (runtime_.deadline() <= time) {
+      advance(runtime_.deadline());
+    }
+  }
+
+  void advance(Nanos time) {
+    timestamp_ = time;
+    runtime_.advance(time);
+  }
+
+  void feed(const CaptureReader::Record& record) {
+    if (record.truncated) {
+      runtime_.counters().count_lost_at_input(Drop::kTruncatedCapture);
+    } else if (record.frame.size() > kMaxReplayFrameBytes) {
+      runtime_.counters().count_lost_at_input(Drop::kFrameTooLong);
+    } else if (PacketPtr packet = pool_.copy_of(record.frame)) {
+      Batch batch;
+      batch.add(std::move(packet));
+      runtime_.receive(0, batch);
+    } else {
+      runtime_.counters().count_lost_at_input(Drop::kNoBuffer);
+    }
+  }
+
+  void transmit(size_t /*port*/, Batch& batch, Counters& counters) override {
+    for (const PacketPtr& packet : batch) {
+      output_->write(timestamp_, packet->frame());
+    }
+    counters.packets_out += batch.size();
+  }
+
+  bool write_line(const std::string& line) override { return (*alerts_ << line << '\n').good(); }
+
+  CaptureWriter* output_;
+  std::ostream* alerts_;
+  /// Unlike the runtime's clock, it follows a capture whose timestamps step back.
+  Nanos timestamp_ = 0;
+  PacketPool pool_;
+  Runtime runtime_;
+};
+
+}  // namespace
+
+void replay_capture(Graph graph, const std::string& input_path, const std::string& output_path,
+                    std::ostream& out) {
+  graph.require_source(0);
+  CaptureReader input(input_path);
+  CaptureWriter output(output_path);
+  start_dpdk(Runtime::heap_bytes(graph, {}, kMaxReplayFrameBytes));
+  const std::string statistics = Replay(std::move(graph), output, out).run(input);
+  output.commit();
+  out << statistics << '\n';
+}
+
+}  // namespace scalims

@@ -1,0 +1,125 @@
+#include "config/parser.hh"
+
+#include <algorithm>
+#include <optional>
+
+#include "config/scanner.hh"
+#include "net/text.hh"
+
+namespace scalims {
+namespace {
+
+/// Also bounds the depth of the calls that push a batch through a graph.
+constexpr size_t kMaxElements = 256;
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : scanner_(text) {}
+
+  GraphSyntax parse() && {
+    while (!scanner_.at_end()) {
+      if (!scanner_.accept(";")) {
+        statement();
+      }
+    }
+    return std::move(graph_);
+  }
+
+ private:
+  void statement() {
+    size_t from = element();
+    while (true) {
+      const int line = scanner_.line();
+      const std::optional<size_t> output = port();
+      if (output) {
+        scanner_.expect("->");
+      } else if (!scanner_.accept("->")) {
+        return;
+      }
+      const size_t input = port().value_or(0);
+      const size_t to = element();
+      graph_.connections.push_back({from, output.value_or(0), to, input, line});
+      from = to;
+    }
+  }
+
+  std::optional<size_t> port() {
+    if (!scanner_.accept("[")) {
+      return std::nullopt;
+    }
+    const std::string text = scanner_.identifier("a port number");
+    const auto number = parse_number(text, UINT16_MAX);
+    if (!number) {
+      throw GraphError(scanner_.line(), "expected a port number, found " + quote(text));
+    }
+    scanner_.expect("]");
+    return number;
+  }
+
+  /// Reads a reference, a declaration or an anonymous element, and returns its index.
+  size_t element() {
+    const int line = scanner_.line();
+    const std::string first = scanner_.identifier("an element");
+    if (first == "elementclass" || first == "define" || first == "require") {
+      throw GraphError(line, "Click's " + quote(first) + " is not supported");
+    }
+    std::vector<std::string> names{first};
+    while (names.size() <= kMaxElements && scanner_.accept(",")) {
+      names.push_back(scanner_.identifier("an element's name"));
+    }
+    if (names.size() > 1) {
+      scanner_.expect("::");
+    } else if (!scanner_.accept("::")) {
+      const auto known = find(first);
+      return known ? *known : declare({anonymous_name(first), first, scanner_.arguments(), line});
+    }
+    const std::string class_name = scanner_.identifier("an element class");
+    const std::vector<Words> arguments = scanner_.arguments();
+    for (const std::string& name : names) {
+      declare({name, class_name, arguments, line});
+    }
+    return graph_.declarations.size() - 1;
+  }
+
+  /// Numbered within the class, so that saved flow state still finds its element after an
+  /// element of another class is added to the graph.
+  std::string anonymous_name(const std::string& class_name) const {
+    const auto earlier =
+        std::count_if(graph_.declarations.begin(), graph_.declarations.end(),
+                      [&](const Declaration& other) { return other.class_name == class_name; });
+    return class_name + "@" + std::to_string(earlier + 1);
+  }
+
+  std::optional<size_t> find(const std::string& name) const {
+    for (size_t i = 0; i < graph_.declarations.size(); ++i) {
+      if (graph_.declarations[i].name == name) {
+        return i;
+      }
+    }
+    return std::nullopt;
+  }
+
+  size_t declare(Declaration declaration) {
+    if (const auto earlier = find(declaration.name)) {
+      throw GraphError(declaration.line, quote(declaration.name) + " is already declared on line " +
+                                             std::to_string(graph_.declarations[*earlier].line));
+    }
+    if (graph_.declarations.size() == kMaxElements) {
+      throw GraphError(declaration.line,
+                       "a graph holds at most " + std::to_string(kMaxElements) + " elements");
+    }
+    graph_.declarations.push_back(std::move(declaration));
+    return graph_.declarations.size() - 1;
+  }
+
+  Scanner scanner_;
+  GraphSyntax graph_;
+};
+
+}  // namespace
+
+GraphSyntax parse_graph(std::string_view text) {
+  return Parser(text).parse();
+}
+
+}  // namespace scalims

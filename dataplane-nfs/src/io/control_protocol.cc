@@ -1,0 +1,107 @@
+#include "io/control_protocol.hh"
+
+#include <nlohmann/json.hpp>
+
+#include "net/text.hh"
+
+namespace scalims {
+namespace {
+
+using Json = nlohmann::json;
+
+class RequestError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+const std::string& string_field(const Json& request, const std::string& name) {
+  const auto field = request.find(name);
+  if (field == request.end() || !field->is_string()) {
+    throw RequestError(name + " must be a string");
+  }
+  return field->get_ref<const std::string&>();
+}
+
+FlowId flow_field(const Json& request) {
+  const std::string& text = string_field(request, "flow");
+  const auto id = parse_mac(text);
+  if (!id) {
+    throw RequestError("flow must be a MAC address such as 06:01:00:00:00:2a, not " + quote(text));
+  }
+  return *id;
+}
+
+CodecSet read_codecs(const Json& names) {
+  if (!names.is_array() ||
+      !std::all_of(names.begin(), names.end(), [](const Json& name) { return name.is_string(); })) {
+    throw RequestError("settings.codecs must be an array of strings");
+  }
+  CodecSet codecs;
+  for (const Json& name : names) {
+    codecs.add(name.get_ref<const std::string&>());
+  }
+  return codecs;
+}
+
+void apply_settings(Runtime& runtime, const Json& request) {
+  const FlowId id = flow_field(request);
+  const auto given = request.find("settings");
+  if (given == request.end() || !given->is_object()) {
+    throw RequestError("settings must be an object");
+  }
+  if (const auto names = given->find("codecs"); names != given->end()) {
+    const CodecSet codecs = read_codecs(*names);
+    FlowSettings* settings = runtime.flows().settings(id);
+    if (settings == nullptr) {
+      throw RequestError("too many flows have settings; forget those that have ended");
+    }
+    settings->codecs = codecs;
+  }
+}
+
+}  // namespace
+
+std::string answer_request(Runtime& runtime, std::string_view request) {
+  try {
+    const Json parsed = Json::parse(request, nullptr, /*allow_exceptions=*/false);
+    if (!parsed.is_object()) {
+      throw RequestError("a request is one JSON object on one line");
+    }
+    const std::string& command = string_field(parsed, "command");
+    if (command == "stats") {
+      return format_statistics(runtime);
+    }
+    if (command == "set") {
+      apply_settings(runtime, parsed);
+    } else if (command == "forget") {
+      runtime.flows().forget(flow_field(parsed));
+    } else {
+      throw RequestError("command must be stats, set or forget, not " + quote(command));
+    }
+    return R"({"ok":true})";
+  } catch (const RequestError& error) {
+    return R"({"error":)" + Json(error.what()).dump() + "}";
+  }
+}
+
+std::string format_statistics(Runtime& runtime) {
+  const Counters counters = runtime.statistics();
+  uint64_t overload_drops = 0;
+  std::string drops;
+  for (const DropCause& cause : kDropCauses) {
+    if (const uint64_t packets = counters.dropped(cause.drop); packets > 0) {
+      overload_drops += cause.overload ? packets : 0;
+      drops += (drops.empty() ? "\"" : ",\"") + std::string(cause.name) +
+               "\":" + std::to_string(packets);
+    }
+  }
+  std::string reply = R"({"packetsIn":)" + std::to_string(counters.packets_in);
+  reply += R"(,"packetsOut":)" + std::to_string(counters.packets_out);
+  reply += R"(,"busyNanos":)" + std::to_string(counters.busy_nanos);
+  reply += R"(,"overloadDrops":)" + std::to_string(overload_drops);
+  reply += R"(,"flows":)" + std::to_string(runtime.flows().size());
+  reply += R"(,"alerts":)" + std::to_string(counters.alerts);
+  return reply + R"(,"drops":{)" + drops + "}}";
+}
+
+}  // namespace scalims

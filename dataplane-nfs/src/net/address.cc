@@ -1,0 +1,49 @@
+#include "net/address.hh"
+
+#include <arpa/inet.h>
+
+#include "net/text.hh"
+
+namespace scalims {
+
+std::optional<MacAddress> parse_mac(std::string_view text) {
+  MacAddress address{};
+  if (text.size() != 3 * address.size() - 1) {
+    return std::nullopt;
+  }
+  for (size_t i = 0; i < address.size(); ++i) {
+    const auto byte = parse_hex_byte(text.substr(3 * i, 2));
+    if (!byte || (i > 0 && text[3 * i - 1] != ':')) {
+      return std::nullopt;
+    }
+    address[i] = *byte;
+  }
+  return address;
+}
+
+std::string format_mac(const MacAddress& address) {
+  std::string text;
+  for (const uint8_t byte : address) {
+    text += (text.empty() ? "" : ":") + hex_byte(byte);
+  }
+  return text;
+}
+
+std::string format_ipv4(uint32_t address) {
+  const in_addr wire{htonl(address)};
+  std::array<char, INET_ADDRSTRLEN> text{};
+  return inet_ntop(AF_INET, &wire, text.data(), text.size());
+}
+
+std::optional<Prefix> parse_prefix(std::string_view text) {
+  const size_t slash = text.find('/');
+  const auto length = slash == std::string_view::npos ? std::optional<uint64_t>(32)
+                                                      : parse_number(text.substr(slash + 1), 32);
+  in_addr wire{};
+  if (!length || inet_pton(AF_INET, std::string(text.substr(0, slash)).c_str(), &wire) != 1) {
+    return std::nullopt;
+  }
+  return Prefix{ntohl(wire.s_addr), static_cast<uint32_t>(UINT64_MAX << (32 - *length))};
+}
+
+}  // namespace scalims

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace scalims {
+
+using MacAddress = std::array<uint8_t, 6>;
+
+/// Reads the form 06:01:00:00:00:2a.
+std::optional<MacAddress> parse_mac(std::string_view text);
+std::string format_mac(const MacAddress& address);
+
+/// IPv4 addresses are held in host byte order.
+std::string format_ipv4(uint32_t address);
+
+/// The default prefix contains every address.
+struct Prefix {
+  uint32_t address = 0;
+  uint32_t mask = 0;
+
+  bool contains(uint32_t other) const { return ((other ^ address) & mask) == 0; }
+};
+
+/// Reads 10.0.0.0/8, or a bare address as a /32.
+std::optional<Prefix> parse_prefix(std::string_view text);
+
+}  // namespace scalims

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace scalims {
+
+/// The value of `text` if all of it is digits and the value is at most `max`.
+inline std::optional<uint64_t> parse_number(std::string_view text, uint64_t max, int base = 10) {
+  uint64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value, base);
+  if (result.ec != std::errc{} || result.ptr != end || value > max) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+/// The value of exactly two hexadecimal digits.
+inline std::optional<uint8_t> parse_hex_byte(std::string_view text) {
+  const auto value = text.size() == 2 ? parse_number(text, UINT8_MAX, 16) : std::nullopt;
+  return value ? std::optional(static_cast<uint8_t>(*value)) : std::nullopt;
+}
+
+inline std::string hex_byte(uint8_t byte) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  return {kDigits[byte >> 4], kDigits[byte & 0xf]};
+}
+
+inline bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return std::equal(left.begin(), left.end(), right.begin(), right.end(),
+                    [](uint8_t a, uint8_t b) { return std::tolower(a) == std::tolower(b); });
+}
+
+/// A user's text for an error message: quoted, short, and with invisible bytes spelt out.
+inline std::string quote(std::string_view text) {
+  constexpr size_t kMaxShown = 60;
+  std::string shown = "'";
+  for (const char c : text.substr(0, kMaxShown)) {
+    const auto byte = static_cast<uint8_t>(c);
+    shown += std::isprint(byte) != 0 ? std::string(1, c) : "\\x" + hex_byte(byte);
+  }
+  return shown + (text.size() > kMaxShown ? "...'" : "'");
+}
+
+}  // namespace scalims

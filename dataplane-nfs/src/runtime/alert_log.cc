@@ -1,0 +1,26 @@
+#include "runtime/alert_log.hh"
+
+#include <sstream>
+
+namespace scalims {
+
+void AlertLog::write(const Alert& alert, Nanos now) {
+  if (!rate_.take(now)) {
+    ++suppressed_;
+    return;
+  }
+  // Every value is a number or an address, so nothing needs escaping.
+  const FlowKey& flow = alert.flow;
+  std::ostringstream line;
+  line << R"({"timeMicros":)" << now / kMicrosecond;
+  line << R"(,"sid":)" << alert.sid;
+  line << R"(,"action":")" << (alert.dropped ? "drop" : "alert");
+  line << R"(","flow":")" << format_mac(flow.id);
+  line << R"(","protocol":)" << unsigned{flow.protocol};
+  line << R"(,"source":")" << format_ipv4(flow.source) << ':' << flow.source_port;
+  line << R"(","destination":")" << format_ipv4(flow.destination) << ':' << flow.destination_port;
+  line << R"(","suppressed":)" << suppressed_ << '}';
+  suppressed_ = sink_->write_line(line.str()) ? 0 : suppressed_ + 1;
+}
+
+}  // namespace scalims

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "net/time.hh"
+
+namespace scalims {
+
+enum class Drop : uint8_t {
+  kOverCapacity,
+  kReceiveRingFull,
+  kTransmitRingFull,
+  kNoBuffer,
+  kFlowTableFull,
+  kWanQueueFull,
+  kFrameTooLong,
+  kTruncatedCapture,
+  kUnreadPort,
+  kNotIpv4,
+  kBadIpv4Header,
+  kBadIpv4Checksum,
+  kBadTransportHeader,
+  kFirewallDenied,
+  kIdsSignature,
+  kWanNoLink,
+  kWanLoss,
+  kWanCut,
+  kDiscarded,
+};
+
+struct DropCause {
+  Drop drop;
+  std::string_view name;
+  /// The packet was lost for lack of capacity, not by anybody's decision.
+  bool overload;
+  std::string_view meaning;
+};
+
+inline constexpr auto kDropCauses = std::to_array<DropCause>({
+    {Drop::kOverCapacity, "over-capacity", true, "The rate exceeded `--capacity-pps`."},
+    {Drop::kReceiveRingFull, "receive-ring-full", true, "The instance did not read in time."},
+    {Drop::kTransmitRingFull, "transmit-ring-full", true, "The port took no more packets."},
+    {Drop::kNoBuffer, "no-buffer", true, "No packet buffer was free."},
+    {Drop::kFlowTableFull, "flow-table-full", true, "A new flow was past the flow limit."},
+    {Drop::kWanQueueFull, "wan-queue-full", true, "`Wan` already held `CAPACITY` packets."},
+    {Drop::kFrameTooLong, "frame-too-long", false, "The frame exceeded the port's MTU."},
+    {Drop::kTruncatedCapture, "truncated-capture", false, "The capture holds only part of it."},
+    {Drop::kUnreadPort, "unread-port", false, "No `FromPort` reads the port it arrived on."},
+    {Drop::kNotIpv4, "not-ipv4", false, "The element takes only IPv4."},
+    {Drop::kBadIpv4Header, "bad-ipv4-header", false, "The version or a length was wrong."},
+    {Drop::kBadIpv4Checksum, "bad-ipv4-checksum", false, "The header checksum was wrong."},
+    {Drop::kBadTransportHeader, "bad-transport-header", false, "A UDP or TCP length was wrong."},
+    {Drop::kFirewallDenied, "firewall-denied", false, "A `deny` rule matched, or no rule did."},
+    {Drop::kIdsSignature, "ids-signature", false, "It completed a `drop` signature."},
+    {Drop::kWanNoLink, "wan-no-link", false, "No link joins its source and destination."},
+    {Drop::kWanLoss, "wan-loss", false, "The link's random loss took it."},
+    {Drop::kWanCut, "wan-cut", false, "Its link is cut."},
+    {Drop::kDiscarded, "discarded", false, "It reached a `Discard`."},
+});
+
+/// Invariant: packets_in = packets_out + all drops + the packets that elements still hold.
+struct Counters {
+  uint64_t packets_in = 0;
+  uint64_t packets_out = 0;
+  uint64_t alerts = 0;
+  Nanos busy_nanos = 0;
+  std::array<uint64_t, kDropCauses.size()> drops{};
+
+  void count(Drop cause, uint64_t packets = 1) { drops[static_cast<size_t>(cause)] += packets; }
+  uint64_t dropped(Drop cause) const { return drops[static_cast<size_t>(cause)]; }
+
+  /// For packets that arrived but never reached the graph.
+  void count_lost_at_input(Drop cause, uint64_t packets = 1) {
+    packets_in += packets;
+    count(cause, packets);
+  }
+};
+
+}  // namespace scalims

@@ -1,0 +1,25 @@
+#include "runtime/element.hh"
+
+#include "runtime/runtime.hh"
+
+namespace scalims {
+
+Verdict require_ipv4(const Headers& headers) {
+  switch (headers.parsed) {
+    case Parsed::kNotIpv4:
+      return Drop::kNotIpv4;
+    case Parsed::kBadIpv4:
+      return Drop::kBadIpv4Header;
+    case Parsed::kBadTransport:
+      return Drop::kBadTransportHeader;
+    case Parsed::kComplete:
+      break;
+  }
+  return kPass;
+}
+
+void Element::count(Drop cause, uint64_t packets) const {
+  runtime_->counters().count(cause, packets);
+}
+
+}  // namespace scalims

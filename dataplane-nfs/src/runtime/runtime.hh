@@ -1,0 +1,82 @@
+#pragma once
+
+#include "runtime/alert_log.hh"
+#include "runtime/flow_table.hh"
+#include "runtime/graph.hh"
+
+namespace scalims {
+
+class StatefulElement;
+
+/// Where a graph's packets go: ports, a capture file, or a test.
+class PacketSink {
+ public:
+  virtual ~PacketSink() = default;
+  /// Counts each packet as sent or as dropped.
+  virtual void transmit(size_t port, Batch& batch, Counters& counters) = 0;
+};
+
+struct RuntimeOptions {
+  FlowLimits flow_limits;
+  /// Makes the instance behave like one that can handle only this many packets a second.
+  std::optional<int64_t> capacity_pps;
+};
+
+/// Runs a graph: it owns the elements, their flows and the counters. It has no socket, thread or
+/// clock; its driver supplies packets and the time. DPDK must be started.
+class Runtime {
+ public:
+  struct StatefulNode {
+    uint64_t identity;
+    StatefulElement* element;
+  };
+
+  Runtime(Graph graph, const RuntimeOptions& options, PacketSink& packets, AlertSink& alerts);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime() = default;
+
+  /// An upper bound on what a runtime and its packet pool take from DPDK's heap.
+  static size_t heap_bytes(const Graph& graph, const RuntimeOptions& options, size_t frame_bytes);
+
+  // For the driver.
+
+  /// Moves the clock forward, never back, and does what has become due.
+  void advance(Nanos now);
+  /// Pushes packets that arrived on `port` through the graph, and leaves `batch` empty.
+  void receive(size_t port, Batch& batch);
+  /// When an element next needs advance(). Idle flows expire on any call, and set no deadline.
+  Nanos deadline() const;
+  /// The counters as they are reported, with the busy time that a set capacity implies.
+  Counters statistics() const;
+  FlowTable& flows() { return flows_; }
+  const std::vector<StatefulNode>& stateful_nodes() const { return stateful_; }
+
+  // For elements.
+
+  Nanos now() const { return now_; }
+  Counters& counters() { return counters_; }
+  /// The flow of a completely parsed packet. Null if it is new and the table is full.
+  Flow* flow_of(Packet& packet);
+  void transmit(size_t port, Batch& batch) { packet_sink_->transmit(port, batch, counters_); }
+  void raise(const Alert& alert);
+
+ private:
+  size_t lay_out_flow_state();
+  void end_flow(Flow& flow);
+
+  Graph graph_;
+  std::vector<StatefulNode> stateful_;
+  /// After the graph, because ending a flow calls its elements.
+  FlowTable flows_;
+  PacketSink* packet_sink_;
+  AlertLog alert_log_;
+  std::optional<int64_t> capacity_pps_;
+  TokenBucket capacity_;
+  uint64_t admitted_packets_ = 0;
+  Counters counters_;
+  Nanos now_ = 0;
+  Nanos expired_at_ = 0;
+};
+
+}  // namespace scalims
