@@ -14,5 +14,10 @@
       <artifactId>scalims-common</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>7.5.3</version>
+    </dependency>
   </dependencies>
 </project>

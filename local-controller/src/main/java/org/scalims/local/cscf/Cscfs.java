@@ -1,0 +1,148 @@
+package org.scalims.local.cscf;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.scalims.common.Failure;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Ports;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.host.Installation;
+import org.scalims.common.host.RunDirectory;
+import org.scalims.common.host.Wait;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.Ipv4;
+
+/**
+ * The Kamailio instances of one site, reached through files alone; deploy/cscf/common.cfg is the
+ * other end. An instance finds every file in its own directory, so no path, and no text of a user's
+ * but the validated domain, enters its configuration.
+ */
+public final class Cscfs {
+  private static final String PEERS = "peers.list";
+  private static final String STATS = "stats";
+  private static final int SCSCF_SET = 1;
+  private static final int SITE_SET = 2;
+  private static final Duration STATS_REWRITE = Duration.ofMillis(250);
+
+  /** Holds 1,000 transactions a second for their 5 s. Pages cost nothing until they are used. */
+  private static final int SHARED_MEMORY_MB = 128;
+
+  private static final int PRIVATE_MEMORY_MB = 8;
+
+  private final Deployment deployment;
+  private final Site site;
+  private final Installation installation;
+  private final RunDirectory siteDirectory;
+
+  public Cscfs(
+      Deployment deployment, Site site, Installation installation, RunDirectory siteDirectory) {
+    this.deployment = deployment;
+    this.site = site;
+    this.installation = installation;
+    this.siteDirectory = siteDirectory;
+  }
+
+  /**
+   * Writes an instance's files and returns the command that runs it in the foreground. An S-CSCF
+   * starts only while the {@link SubscriberStore} runs.
+   *
+   * @param port one of the site's SIP ports; CSCFs trust no others
+   */
+  public synchronized List<String> prepare(FunctionId function, int port, RunDirectory instance) {
+    if (function.carriesMedia() || port < deployment.ports().sip() || port > lastSipPort()) {
+      throw new IllegalArgumentException("not a CSCF on a SIP port: " + function + " on " + port);
+    }
+    if (siteDirectory.read(PEERS).isEmpty()) {
+      useScscfs(List.of());
+    }
+    instance.create().write("instance.cfg", settings(function, port));
+    String script = function + ".cfg";
+    try {
+      for (String name : List.of("common.cfg", script)) {
+        Files.copy(
+            installation.cscfConfiguration().resolve(name),
+            instance.file(name),
+            StandardCopyOption.REPLACE_EXISTING);
+      }
+      Files.deleteIfExists(instance.file(STATS));
+      Files.deleteIfExists(instance.file(PEERS));
+      Files.createSymbolicLink(instance.file(PEERS), siteDirectory.file(PEERS).toAbsolutePath());
+    } catch (IOException e) {
+      throw Failure.cannot(
+          "copy " + installation.cscfConfiguration() + " to " + instance.path(), e);
+    }
+    Path directory = instance.path().toAbsolutePath();
+    return List.of(
+        "kamailio",
+        "-DD",
+        "-E",
+        "-m" + SHARED_MEMORY_MB,
+        "-M" + PRIVATE_MEMORY_MB,
+        "-w" + directory,
+        "-Y" + directory,
+        "-f" + directory.resolve(script));
+  }
+
+  private String settings(FunctionId function, int port) {
+    String shared =
+        "listen=udp:"
+            + new Endpoint(site.requireAddress(), port)
+            + "\n"
+            + define("DOMAIN", deployment.signalling().domain())
+            + define("FIRST_SIP_PORT", deployment.ports().sip())
+            + define("LAST_SIP_PORT", lastSipPort());
+    if (function.equals(FunctionId.P_CSCF)) {
+      return shared
+          + define("NG_URL", "udp:" + new Endpoint(Ipv4.LOOPBACK, deployment.ports().ng()));
+    }
+    return shared
+        + define("STORE_URL", SubscriberStore.url(deployment, siteDirectory))
+        + define("NONCE_SECRET", Secret.NONCE_KEY.of(siteDirectory));
+  }
+
+  private static String define(String name, String text) {
+    return "#!define " + name + " \"" + text + "\"\n";
+  }
+
+  private static String define(String name, int number) {
+    return "#!define " + name + " " + number + "\n";
+  }
+
+  private int lastSipPort() {
+    return deployment.ports().sip() + Ports.SIP_PORTS - 1;
+  }
+
+  /**
+   * Has the site's P-CSCFs, running or yet to start, send new requests to exactly these S-CSCFs
+   * within a second. With none, they refuse new requests with 503.
+   */
+  public synchronized void useScscfs(List<Endpoint> scscfs) {
+    StringBuilder peers = new StringBuilder();
+    scscfs.forEach(scscf -> peers.append(SCSCF_SET + " sip:" + scscf + "\n"));
+    deployment.sites().stream()
+        .flatMap(peer -> peer.address().stream())
+        .forEach(address -> peers.append(SITE_SET + " sip:" + address + "\n"));
+    siteDirectory.create().write(PEERS, peers.toString());
+  }
+
+  /** What the instance last reported, as it does twice a second; empty until it listens. */
+  public static Optional<CscfStats> stats(RunDirectory instance) {
+    // Kamailio rewrites the file in place, so it is empty for a moment.
+    AtomicReference<CscfStats> whole = new AtomicReference<>();
+    Wait.until(
+        STATS_REWRITE,
+        () -> {
+          Optional<String> line = instance.read(STATS);
+          line.flatMap(CscfStats::parse).ifPresent(whole::set);
+          return line.isEmpty() || whole.get() != null;
+        });
+    return Optional.ofNullable(whole.get());
+  }
+}
