@@ -1,0 +1,169 @@
+package org.scalims.traffic;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import org.scalims.common.Failure;
+import org.scalims.common.Text;
+import org.scalims.traffic.sip.UserAgent;
+
+/** Plays a scenario against a service, with real SIP calls and real RTP. */
+public final class CallGenerator {
+  /** Long enough for a request over UDP to be sent six times. */
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(16);
+
+  /** A subscriber is busy for this much longer than its call: with signalling and lingering. */
+  private static final Duration STAY_BEYOND_CALL = Duration.ofSeconds(5);
+
+  /** REGISTER twice (the partner's may be later), INVITE, BYE, REGISTER, and one to spare. */
+  private static final int TIMEOUTS_IN_LONGEST_STAY = 6;
+
+  private static final Duration FAREWELL_LIMIT = Duration.ofSeconds(2);
+  private static final Duration PROGRESS_PERIOD = Duration.ofSeconds(5);
+  private static final Duration GLANCE = Duration.ofMillis(100);
+
+  private final Venue venue;
+  private final PrintWriter progress;
+  private final Tally tally = new Tally();
+  private long startNanos;
+  private long linesShown;
+
+  private CallGenerator(Venue venue, PrintWriter progress) {
+    this.venue = venue;
+    this.progress = progress;
+  }
+
+  /**
+   * Makes the scenario's calls and returns when the last user has left. If the thread is
+   * interrupted, it hangs up, returns what it has within seconds, and leaves the interrupt set.
+   *
+   * @throws Failure before anything is sent, if the target cannot carry the scenario
+   */
+  public static CallReport run(Scenario scenario, Target target, PrintWriter progress) {
+    return run(scenario, target, progress, REQUEST_TIMEOUT);
+  }
+
+  static CallReport run(
+      Scenario scenario, Target target, PrintWriter progress, Duration requestTimeout) {
+    List<Target.Site> sites = scenario.sites().stream().map(name -> site(target, name)).toList();
+    requireSubscribers(scenario, target);
+    var settings = new UserAgent.Settings(target.domain(), target.password(), requestTimeout);
+    try (Venue venue = new Venue(target.api(), warning -> show(progress, "warning: " + warning))) {
+      sites.forEach(site -> venue.open(site, settings));
+      Duration limit =
+          scenario
+              .duration()
+              .plus(STAY_BEYOND_CALL)
+              .plus(requestTimeout.multipliedBy(TIMEOUTS_IN_LONGEST_STAY));
+      return new CallGenerator(venue, progress).play(scenario, target.subscribers(), limit);
+    }
+  }
+
+  private static Target.Site site(Target target, String name) {
+    return target.sites().stream()
+        .filter(site -> site.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new Failure(
+                    "the scenario names the site "
+                        + Text.quote(name)
+                        + ", but the service has only "
+                        + target.sites().stream().map(Target.Site::name).collect(joining(", "))));
+  }
+
+  private static void requireSubscribers(Scenario scenario, Target target) {
+    // One more, because the first of a pair stays as long as the second does.
+    int needed = 1 + scenario.schedule().peakUsers(scenario.callLength().plus(STAY_BEYOND_CALL));
+    if (needed > target.subscribers()) {
+      throw new Failure(
+          "the scenario needs "
+              + needed
+              + " subscribers at once, but the service has "
+              + target.subscribers()
+              + "; scale its rates down");
+    }
+  }
+
+  private CallReport play(Scenario scenario, int subscribers, Duration limit) {
+    Crowd crowd = new Crowd(scenario, new Subscribers(subscribers), venue, tally);
+    try {
+      venue.service().awaitFirstPoll();
+      startNanos = System.nanoTime();
+      venue.loop().execute(crowd::start);
+      if (awaitLastUser(limit)) {
+        awaitScaleIn();
+        return report(false);
+      }
+      show(progress, "warning: the generator cannot keep up with the scenario, and stops");
+      disperse(crowd);
+    } catch (InterruptedException e) {
+      disperse(crowd);
+      Thread.currentThread().interrupt();
+    }
+    return report(true);
+  }
+
+  private boolean awaitLastUser(Duration limit) throws InterruptedException {
+    while (!venue.awaitEmpty(GLANCE)) {
+      if (elapsed().compareTo(limit) > 0) {
+        return false;
+      }
+      showProgressIfDue();
+    }
+    return true;
+  }
+
+  private void awaitScaleIn() throws InterruptedException {
+    Duration limit = elapsed().plus(venue.service().scaleInWait());
+    while (!venue.service().scaledIn() && elapsed().compareTo(limit) < 0) {
+      Thread.sleep(GLANCE.toMillis());
+      showProgressIfDue();
+    }
+  }
+
+  private void disperse(Crowd crowd) {
+    venue.loop().execute(crowd::interrupt);
+    try {
+      venue.awaitEmpty(FAREWELL_LIMIT);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    tally.writeOff(Call.INTERRUPTED);
+  }
+
+  private void showProgressIfDue() {
+    long periods = elapsed().dividedBy(PROGRESS_PERIOD);
+    if (periods > linesShown) {
+      linesShown = periods;
+      CallReport soFar = report(false);
+      show(
+          progress,
+          String.format(
+              Locale.ROOT,
+              "%4ds  %4d calls up  %5d completed  %3d failed  %5.2f%% loss  %3d instances working",
+              elapsed().toSeconds(),
+              tally.callsUp(),
+              soFar.calls().completed(),
+              soFar.calls().failed(),
+              soFar.media().lossPercent(),
+              soFar.instances().atEnd()));
+    }
+  }
+
+  private static void show(PrintWriter progress, String line) {
+    progress.println(line);
+    progress.flush();
+  }
+
+  private Duration elapsed() {
+    return Duration.ofNanos(System.nanoTime() - startNanos);
+  }
+
+  private CallReport report(boolean interrupted) {
+    return tally.report(venue.media(), venue.service().instances(), interrupted);
+  }
+}

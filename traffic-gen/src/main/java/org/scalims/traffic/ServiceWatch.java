@@ -1,0 +1,117 @@
+package org.scalims.traffic;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.scalims.common.Failure;
+import org.scalims.common.api.ApiClient;
+import org.scalims.common.api.InstanceView;
+import org.scalims.common.api.Status;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.InstanceState;
+import org.scalims.traffic.clock.Loop;
+
+/** Polls the API once a second on a thread of its own. Calls go on while the API is away. */
+final class ServiceWatch implements AutoCloseable {
+  private static final Duration PERIOD = Duration.ofSeconds(1);
+  private static final Duration FIRST_POLL_WAIT = Duration.ofSeconds(15);
+  private static final Duration MAX_SCALE_IN_WAIT = Duration.ofSeconds(20);
+  private static final int MAX_SCALE_IN_INTERVALS = 4;
+
+  private final ApiClient api;
+  private final Consumer<String> warnings;
+  private final Loop loop;
+  private final CountDownLatch polled = new CountDownLatch(1);
+  private List<InstanceView> proxies = List.of();
+  private @Nullable Status first;
+  private @Nullable Status latest;
+  private long started;
+  private int peak;
+  private long missedPolls;
+
+  ServiceWatch(ApiClient api, Consumer<String> warnings, Consumer<Throwable> onCrash) {
+    this.api = api;
+    this.warnings = warnings;
+    loop = new Loop("api", onCrash);
+    loop.execute(this::poll);
+  }
+
+  /** Waits for the first poll, answered or not: the run is measured against it. */
+  void awaitFirstPoll() throws InterruptedException {
+    if (!polled.await(FIRST_POLL_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+      missed("the API is slow to answer");
+    }
+  }
+
+  private void poll() {
+    try {
+      saw(api.status(), api.instances());
+    } catch (Failure e) {
+      missed(String.valueOf(e.getMessage()));
+    } finally {
+      polled.countDown();
+    }
+    loop.after(PERIOD, this::poll);
+  }
+
+  private synchronized void saw(Status status, List<InstanceView> instances) {
+    if (latest == null) {
+      first = status;
+    } else {
+      // A global controller that has restarted may count from a lower figure.
+      started += Math.max(0, status.instances().started() - latest.instances().started());
+    }
+    latest = status;
+    peak = Math.max(peak, working(status));
+    proxies =
+        instances.stream()
+            .filter(instance -> FunctionId.P_CSCF.name().equals(instance.function()))
+            .filter(instance -> instance.state() == InstanceState.WORKING)
+            .toList();
+  }
+
+  private synchronized void missed(String why) {
+    proxies = List.of();
+    if (missedPolls++ == 0) {
+      warnings.accept(why + "; the instance counts may be incomplete");
+    }
+  }
+
+  /** The site's working P-CSCFs; none if the last poll failed. */
+  synchronized List<Endpoint> proxies(String site) {
+    return proxies.stream()
+        .filter(instance -> site.equals(instance.site()))
+        .flatMap(instance -> instance.address().flatMap(Endpoint::parse).stream())
+        .toList();
+  }
+
+  /** How long scale-in is worth waiting for. It takes whole intervals, so long ones get no wait. */
+  synchronized Duration scaleInWait() {
+    long intervalMillis = latest == null ? 0 : Math.round(latest.intervalSeconds() * 1000);
+    long maxMillis = MAX_SCALE_IN_WAIT.toMillis();
+    return intervalMillis > maxMillis
+        ? Duration.ZERO
+        : Duration.ofMillis(Math.min(maxMillis, MAX_SCALE_IN_INTERVALS * intervalMillis));
+  }
+
+  synchronized boolean scaledIn() {
+    return working(latest) <= working(first);
+  }
+
+  synchronized CallReport.Instances instances() {
+    return new CallReport.Instances(started, working(first), peak, working(latest), missedPolls);
+  }
+
+  private static int working(@Nullable Status status) {
+    return status == null ? 0 : status.instances().working();
+  }
+
+  @Override
+  public void close() {
+    loop.close();
+  }
+}

@@ -1,0 +1,106 @@
+package org.scalims.traffic;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.scalims.traffic.media.MediaLoop;
+import org.scalims.traffic.media.PacketCounts;
+import org.scalims.traffic.media.Timings;
+
+/** The running totals. The loop writes them while the thread that shows progress reads. */
+final class Tally {
+  private final Map<String, Long> failures = new HashMap<>();
+  private final Timings setup = new Timings();
+  private PacketCounts packets = PacketCounts.NONE;
+  private long attempted;
+  private long completed;
+  private int up;
+  private int peak;
+  private long arrived;
+  private long unpaired;
+  private long notRegistered;
+  private long notDeregistered;
+
+  synchronized void userArrived() {
+    arrived++;
+  }
+
+  synchronized void userUnpaired() {
+    unpaired++;
+  }
+
+  /** A user who cannot register is a call that could not be made. */
+  synchronized void userNotRegistered(String cause) {
+    notRegistered++;
+    callAttempted();
+    callEnded(Optional.of(cause), PacketCounts.NONE);
+  }
+
+  synchronized void userNotDeregistered() {
+    notDeregistered++;
+  }
+
+  synchronized void callAttempted() {
+    attempted++;
+  }
+
+  synchronized void callUp(long setupNanos) {
+    setup.addNanos(setupNanos);
+    peak = Math.max(peak, ++up);
+  }
+
+  synchronized void callDown() {
+    up--;
+  }
+
+  synchronized void callEnded(Optional<String> failure, PacketCounts counts) {
+    failure.ifPresentOrElse(cause -> failures.merge(cause, 1L, Long::sum), () -> completed++);
+    packets = packets.plus(counts);
+  }
+
+  /** Counts the attempts that have not ended as failed. */
+  synchronized void writeOff(String cause) {
+    long open = attempted - completed - failed();
+    if (open > 0) {
+      failures.merge(cause, open, Long::sum);
+    }
+  }
+
+  private long failed() {
+    return failures.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  synchronized int callsUp() {
+    return up;
+  }
+
+  synchronized CallReport report(
+      MediaLoop media, CallReport.Instances instances, boolean interrupted) {
+    return new CallReport(
+        new CallReport.Calls(attempted, completed, failed(), peak, percentiles(setup), failures),
+        new CallReport.Media(
+            packets.sent(),
+            packets.received(),
+            packets.lossPercent(),
+            packets.reordered(),
+            packets.duplicates(),
+            packets.wrongCodec(),
+            packets.stray(),
+            percentiles(media.delay()),
+            percentiles(media.jitter())),
+        instances,
+        new CallReport.Users(arrived, unpaired, notRegistered, notDeregistered),
+        interrupted);
+  }
+
+  private static Optional<CallReport.Percentiles> percentiles(Timings times) {
+    return times.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new CallReport.Percentiles(
+                times.percentileMillis(50),
+                times.percentileMillis(95),
+                times.percentileMillis(99),
+                times.percentileMillis(100)));
+  }
+}

@@ -1,0 +1,116 @@
+package org.scalims.traffic.media;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.socket.DatagramPacket;
+import io.netty.channel.socket.nio.NioDatagramChannel;
+import java.net.InetSocketAddress;
+import java.nio.channels.DatagramChannel;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.Ipv4;
+
+/** One user's media socket. Its methods hand their work to the media thread, in order. */
+@SuppressWarnings("FutureReturnValueIgnored") // A packet that cannot be sent shows as loss.
+public final class RtpPort {
+  private final MediaLoop loop;
+  private final Channel channel;
+  private final Endpoint address;
+  private final Sender sender;
+  private final Receiver receiver;
+
+  RtpPort(MediaLoop loop, DatagramChannel socket, Sender sender, Receiver receiver) {
+    this.loop = loop;
+    this.sender = sender;
+    this.receiver = receiver;
+    address =
+        new Endpoint(
+            Ipv4.of(socket.socket().getLocalAddress().getHostAddress()),
+            socket.socket().getLocalPort());
+    channel = new NioDatagramChannel(socket);
+    channel.pipeline().addLast(new Listener());
+    loop.register(channel);
+  }
+
+  public Endpoint address() {
+    return address;
+  }
+
+  /** Starts to send, and to expect, {@code codec}. {@code onSent} follows the last packet. */
+  public void talk(Endpoint peer, Codec codec, Duration length, Runnable onSent) {
+    long packets = Math.max(1, length.dividedBy(Sender.PACKET_TIME));
+    loop.execute(
+        () -> {
+          receiver.expect(codec);
+          loop.pace(new Speech(peer.socketAddress(), codec, packets, onSent));
+        });
+  }
+
+  /** Sends nothing more, but keeps listening. */
+  public void mute() {
+    loop.execute(() -> loop.silence(this));
+  }
+
+  /** Closes the socket, and tells what became of the packets that were sent to it. */
+  public void close(Consumer<PacketCounts> onClosed) {
+    mute();
+    loop.execute(
+        () -> {
+          channel.close();
+          PacketCounts counts = receiver.counts();
+          loop.tell(() -> onClosed.accept(counts));
+        });
+  }
+
+  /** The packets that a port has yet to send. */
+  final class Speech {
+    private final InetSocketAddress peer;
+    private final Codec codec;
+    private final long packets;
+    private final Runnable onSent;
+    private long dueNanos = System.nanoTime();
+
+    private Speech(InetSocketAddress peer, Codec codec, long packets, Runnable onSent) {
+      this.peer = peer;
+      this.codec = codec;
+      this.packets = packets;
+      this.onSent = onSent;
+    }
+
+    RtpPort port() {
+      return RtpPort.this;
+    }
+
+    /** Sends one packet at most, so a late flow catches up without a burst. True after the last. */
+    boolean sendIfDue() {
+      long nowNanos = System.nanoTime();
+      if (nowNanos - dueNanos < 0) {
+        return false;
+      }
+      ByteBuf packet = channel.alloc().directBuffer(Sender.PACKET_BYTES);
+      sender.write(packet, codec, nowNanos);
+      channel.writeAndFlush(new DatagramPacket(packet, peer), channel.voidPromise());
+      dueNanos += Sender.PACKET_TIME.toNanos();
+      if (sender.sent() < packets) {
+        return false;
+      }
+      loop.tell(onSent);
+      return true;
+    }
+  }
+
+  private final class Listener extends SimpleChannelInboundHandler<DatagramPacket> {
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, DatagramPacket datagram) {
+      receiver.receive(datagram.content(), System.nanoTime());
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+      MediaLoop.LOG.debug("RTP port {}: {}", address, cause.toString());
+    }
+  }
+}
