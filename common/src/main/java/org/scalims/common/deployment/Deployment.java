@@ -59,6 +59,13 @@ public record Deployment(
     return functions;
   }
 
+  /** Whether a path fits the chain, passes only known sites, and has no loop. */
+  public boolean allows(ChainPath path) {
+    return path.stages().size() == chain.size()
+        && path.loopFree()
+        && path.route().stream().allMatch(site -> findSite(site).isPresent());
+  }
+
   /** Where the global controller accepts the sites' links. */
   public Endpoint globalEndpoint() {
     return new Endpoint(site(global.site()).requireAddress(), ports.global());

@@ -1,0 +1,224 @@
+package org.scalims.local;
+
+import io.netty.channel.EventLoop;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.link.Link;
+import org.scalims.common.link.LinkListener;
+import org.scalims.common.link.Links;
+import org.scalims.common.link.Wire;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.Ipv4;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.GlobalMessage;
+import org.scalims.common.protocol.SiteMessage;
+import org.scalims.local.calls.CallRequest;
+import org.scalims.local.driver.InstanceDriver;
+import org.scalims.local.ng.NgServer;
+import org.scalims.local.openflow.SwitchConnection;
+import org.scalims.local.openflow.SwitchListener;
+import org.scalims.local.peering.PeerMessage;
+import org.scalims.local.pool.Sample;
+import org.scalims.local.rules.Miss;
+import org.scalims.local.sdp.Refusal;
+import org.scalims.local.sdp.Sdp;
+import org.scalims.local.site.Commands;
+import org.scalims.local.site.SiteLogic;
+
+/**
+ * Feeds a site's events to its logic with the time, and carries out the commands. The event loop
+ * owns it all.
+ */
+final class SiteRuntime {
+  private final Instant started = Instant.now();
+  private final long startedNanos = System.nanoTime();
+  private final EventLoop loop;
+  private final Deployment deployment;
+  private final Site site;
+  private final Consumer<List<Endpoint>> useScscfs;
+  private final SwitchConnection openFlow;
+  private final PeerLinks peers;
+  private final InstanceDriver driver;
+  private final SiteLogic logic;
+  private Optional<Link<SiteMessage>> global = Optional.empty();
+  private Optional<Future<?>> alarm = Optional.empty();
+
+  /** To be made on the event loop, so that no event comes before it is whole. */
+  SiteRuntime(
+      EventLoop loop,
+      Deployment deployment,
+      Site site,
+      Path switchSocket,
+      Function<InstanceDriver.Listener, InstanceDriver> newDriver,
+      Consumer<List<Endpoint>> useScscfs) {
+    this.loop = loop;
+    this.deployment = deployment;
+    this.site = site;
+    this.useScscfs = useScscfs;
+    openFlow = new SwitchConnection(loop, switchSocket, new SwitchEvents());
+    peers = new PeerLinks(deployment, site, new PeerEvents());
+    driver = newDriver.apply(new InstanceEvents());
+    logic = new SiteLogic(now(), deployment, site, driver.adopt());
+    carryOut();
+  }
+
+  /** Not to be called from the event loop. */
+  void open() {
+    loop.execute(openFlow::open);
+    peers.open(loop);
+    NgServer.listen(
+        loop,
+        new Endpoint(Ipv4.LOOPBACK, deployment.ports().ng()),
+        site.requireAddress(),
+        this::callRequested);
+    Links.dial(
+        loop,
+        deployment.globalEndpoint().socketAddress(),
+        new Wire<>(GlobalMessage.class, SiteMessage.class),
+        new GlobalEvents());
+    // Each tick is a task of its own: a periodic task that throws is never run again.
+    var unused =
+        loop.scheduleWithFixedDelay(() -> loop.execute(this::tick), 1, 1, TimeUnit.SECONDS);
+  }
+
+  void close() {
+    driver.close();
+  }
+
+  /** Never runs backwards, whatever is done to the wall clock. */
+  private Instant now() {
+    return started.plusNanos(System.nanoTime() - startedNanos);
+  }
+
+  private void tick() {
+    handle(logic::tick);
+    openFlow.requestCounts();
+  }
+
+  private void handle(Consumer<Instant> event) {
+    event.accept(now());
+    carryOut();
+  }
+
+  private void carryOut() {
+    Commands commands = logic.commands();
+    commands.peers().forEach(peers::send);
+    commands.instances().forEach(driver::execute);
+    openFlow.send(commands.rules());
+    global.ifPresent(link -> commands.global().forEach(link::send));
+    commands.scscfs().ifPresent(useScscfs);
+
+    alarm.ifPresent(pending -> pending.cancel(false));
+    alarm =
+        logic
+            .nextDeadline()
+            .map(
+                due ->
+                    loop.schedule(
+                        () -> handle(logic::advance),
+                        Duration.between(now(), due).toNanos(),
+                        TimeUnit.NANOSECONDS));
+  }
+
+  /** The reply waits for the local switch, never for the WAN. */
+  private CompletableFuture<Optional<Sdp>> callRequested(CallRequest request) {
+    CompletableFuture<Optional<Sdp>> reply = new CompletableFuture<>();
+    try {
+      Optional<Sdp> sdp = logic.callRequested(now(), request);
+      carryOut();
+      openFlow.confirm(
+          confirmed -> {
+            if (confirmed || sdp.isEmpty()) {
+              reply.complete(sdp);
+            } else {
+              reply.completeExceptionally(
+                  new Refusal("the switch did not confirm the call's rules"));
+            }
+          });
+    } catch (Refusal refusal) {
+      reply.completeExceptionally(refusal);
+    }
+    return reply;
+  }
+
+  private final class SwitchEvents implements SwitchListener {
+    @Override
+    public void connected(Set<Long> cookies) {
+      handle(now -> logic.switchConnected(cookies));
+    }
+
+    @Override
+    public void disconnected() {
+      handle(now -> logic.switchDisconnected());
+    }
+
+    @Override
+    public void missed(Miss packet) {
+      handle(now -> logic.packetMissed(now, packet));
+    }
+
+    @Override
+    public void counted(Map<Long, Long> packetsByCookie) {
+      handle(now -> logic.packetsCounted(now, packetsByCookie));
+    }
+  }
+
+  private final class InstanceEvents implements InstanceDriver.Listener {
+    @Override
+    public void ready(String id, long pid) {
+      handle(now -> logic.instanceReady(now, id, pid));
+    }
+
+    @Override
+    public void sampled(String id, Sample sample) {
+      handle(now -> logic.instanceSampled(now, id, sample));
+    }
+
+    @Override
+    public void ended(String id) {
+      handle(now -> logic.instanceEnded(now, id));
+    }
+  }
+
+  private final class PeerEvents implements PeerLinks.Listener {
+    @Override
+    public void opened(SiteId peer) {
+      handle(now -> logic.peerOpened(now, peer));
+    }
+
+    @Override
+    public void said(SiteId peer, PeerMessage message) {
+      handle(now -> logic.peerSaid(now, peer, message));
+    }
+  }
+
+  private final class GlobalEvents implements LinkListener<GlobalMessage, SiteMessage> {
+    @Override
+    public void opened(Link<SiteMessage> link) {
+      global = Optional.of(link);
+      handle(logic::globalOpened);
+    }
+
+    @Override
+    public void received(Link<SiteMessage> link, GlobalMessage message) {
+      handle(now -> logic.globalSaid(now, message));
+    }
+
+    @Override
+    public void closed(Link<SiteMessage> link) {
+      global = Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package org.scalims.local.driver;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.EventLoop;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.socket.nio.NioDomainSocketChannel;
+import io.netty.handler.codec.LineBasedFrameDecoder;
+import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.scalims.common.Failure;
+import org.scalims.common.link.Json;
+import org.scalims.local.pool.Sample;
+import org.scalims.local.tag.FlowId;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The control socket of one {@code scalims-nf}: a line of JSON for each request, and one for each
+ * reply, in order.
+ */
+final class ControlSocket extends SimpleChannelInboundHandler<ByteBuf> {
+  private static final Logger LOG = LoggerFactory.getLogger(ControlSocket.class);
+  private static final ObjectMapper JSON = Json.newMapper();
+  private static final int MAX_LINE_BYTES = 1 << 16;
+  private static final int MAX_UNANSWERED = 100_000;
+
+  private final Deque<Consumer<JsonNode>> unanswered = new ArrayDeque<>();
+  private final Channel channel;
+
+  /** Connects, blocking; not for the event loop. All other methods are. */
+  ControlSocket(EventLoop loop, Path socket, Runnable closed) {
+    ChannelFuture connected =
+        new Bootstrap()
+            .group(loop)
+            .channel(NioDomainSocketChannel.class)
+            .handler(new LineBasedFrameDecoder(MAX_LINE_BYTES))
+            .connect(UnixDomainSocketAddress.of(socket))
+            .awaitUninterruptibly();
+    if (!connected.isSuccess()) {
+      throw new Failure(
+          "cannot connect to " + socket + ": " + connected.cause().getMessage(), connected.cause());
+    }
+    channel = connected.channel();
+    channel.pipeline().addLast(this);
+    channel.closeFuture().addListener(future -> closed.run());
+  }
+
+  void configure(FlowId flow, List<String> codecs) {
+    ObjectNode request = command("set").put("flow", flow.toString());
+    codecs.forEach(request.putObject("settings").putArray("codecs")::add);
+    send(request, reply -> {});
+  }
+
+  void forget(FlowId flow) {
+    send(command("forget").put("flow", flow.toString()), reply -> {});
+  }
+
+  void sample(long residentBytes, Consumer<Sample> sampled) {
+    send(
+        command("stats"),
+        stats -> {
+          Map<String, Long> drops = new TreeMap<>();
+          stats
+              .path("drops")
+              .properties()
+              .forEach(cause -> drops.put(cause.getKey(), cause.getValue().asLong()));
+          sampled.accept(
+              new Sample(
+                  stats.path("packetsIn").asLong(),
+                  Duration.ofNanos(stats.path("busyNanos").asLong()),
+                  stats.path("overloadDrops").asLong(),
+                  drops,
+                  stats.path("alerts").asLong(),
+                  0,
+                  0,
+                  residentBytes));
+        });
+  }
+
+  private static ObjectNode command(String name) {
+    return JSON.createObjectNode().put("command", name);
+  }
+
+  private void send(ObjectNode request, Consumer<JsonNode> replied) {
+    if (unanswered.size() >= MAX_UNANSWERED) {
+      var unused = channel.close();
+      return;
+    }
+    unanswered.add(replied);
+    channel
+        .writeAndFlush(Unpooled.copiedBuffer(request + "\n", StandardCharsets.UTF_8))
+        .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+  }
+
+  @Override
+  protected void channelRead0(ChannelHandlerContext context, ByteBuf line) throws IOException {
+    JsonNode reply = JSON.readTree(ByteBufUtil.getBytes(line));
+    Consumer<JsonNode> replied = unanswered.remove();
+    if (reply.has("error")) {
+      LOG.warn("an instance refused a request: {}", reply.get("error"));
+    } else {
+      replied.accept(reply);
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    LOG.warn("closing an instance's control socket: {}", cause.toString());
+    var unused = context.close();
+  }
+}

@@ -1,0 +1,32 @@
+package org.scalims.local.driver;
+
+import java.util.List;
+import org.scalims.local.pool.InstanceCommand;
+import org.scalims.local.pool.InstanceSpec;
+import org.scalims.local.pool.Sample;
+
+/** The one way that instances are started, told things and stopped. No method blocks. */
+public interface InstanceDriver extends AutoCloseable {
+  /**
+   * What a driver reports, on the event loop. Every instance that is started or adopted ends once.
+   */
+  interface Listener {
+    void ready(String id, long pid);
+
+    /** About once a second, from {@code ready} on. */
+    void sampled(String id, Sample sample);
+
+    void ended(String id);
+  }
+
+  /**
+   * Finds the instances that an earlier controller left running, and reports on them from now on.
+   */
+  List<InstanceSpec> adopt();
+
+  void execute(InstanceCommand command);
+
+  /** Stops reporting. The instances go on running. */
+  @Override
+  void close();
+}

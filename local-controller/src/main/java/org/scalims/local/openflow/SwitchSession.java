@@ -1,0 +1,161 @@
+package org.scalims.local.openflow;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.timeout.IdleStateEvent;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.projectfloodlight.openflow.protocol.OFBarrierReply;
+import org.projectfloodlight.openflow.protocol.OFEchoRequest;
+import org.projectfloodlight.openflow.protocol.OFErrorMsg;
+import org.projectfloodlight.openflow.protocol.OFFlowStatsReply;
+import org.projectfloodlight.openflow.protocol.OFHello;
+import org.projectfloodlight.openflow.protocol.OFMessage;
+import org.projectfloodlight.openflow.protocol.OFMeterModFailedCode;
+import org.projectfloodlight.openflow.protocol.OFPacketIn;
+import org.projectfloodlight.openflow.protocol.OFStatsReplyFlags;
+import org.projectfloodlight.openflow.protocol.errormsg.OFMeterModFailedErrorMsg;
+import org.projectfloodlight.openflow.types.TableId;
+import org.scalims.local.rules.Table;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connection to the switch, from its HELLO until it closes. */
+final class SwitchSession extends SimpleChannelInboundHandler<OFMessage> {
+  private static final Logger LOG = LoggerFactory.getLogger(SwitchSession.class);
+  private static final long LISTING_XID = 1;
+  private static final long COUNTING_XID = 2;
+
+  /** In the order they are passed. */
+  private enum State {
+    GREETING,
+    LISTING_RULES,
+    READY,
+    CLOSED
+  }
+
+  private final Channel channel;
+  private final SwitchListener listener;
+  private final Map<Long, Long> packetsByCookie = new HashMap<>();
+
+  /** The switch answers barriers in the order they were sent. */
+  private final Deque<Consumer<Boolean>> awaitingBarrier = new ArrayDeque<>();
+
+  private State state = State.GREETING;
+
+  SwitchSession(Channel channel, SwitchListener listener) {
+    this.channel = channel;
+    this.listener = listener;
+  }
+
+  boolean ready() {
+    return state == State.READY;
+  }
+
+  /** A switch that has stopped reading loses the connection; the next one begins by reconciling. */
+  void send(List<OFMessage> messages) {
+    if (!channel.isWritable()) {
+      var unused = channel.close();
+      return;
+    }
+    messages.forEach(
+        message ->
+            channel.write(message).addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE));
+    channel.flush();
+  }
+
+  void barrier(Consumer<Boolean> confirmed) {
+    awaitingBarrier.add(confirmed);
+    send(List.of(Messages.OF.barrierRequest()));
+  }
+
+  void requestCounts() {
+    send(List.of(Messages.listRules(Messages.id(Table.COUNT), COUNTING_XID)));
+  }
+
+  @Override
+  public void channelActive(ChannelHandlerContext context) {
+    send(List.of(Messages.OF.buildHello().build()));
+  }
+
+  @Override
+  protected void channelRead0(ChannelHandlerContext context, OFMessage message) {
+    if (message instanceof OFPacketIn packet) {
+      if (ready()) {
+        listener.missed(Messages.miss(packet));
+      }
+    } else if (message instanceof OFBarrierReply) {
+      awaitingBarrier.remove().accept(true);
+    } else if (message instanceof OFFlowStatsReply rules) {
+      listed(rules);
+    } else if (message instanceof OFEchoRequest echo) {
+      send(
+          List.of(
+              Messages.OF.buildEchoReply().setXid(echo.getXid()).setData(echo.getData()).build()));
+    } else if (message instanceof OFHello && state == State.GREETING) {
+      state = State.LISTING_RULES;
+      // On its management socket the switch sends no packets until a length is set for them.
+      send(
+          List.of(
+              Messages.OF.buildSetConfig().setMissSendLen(Messages.WHOLE_PACKET).build(),
+              Messages.strayMeter(),
+              Messages.listRules(TableId.ALL, LISTING_XID)));
+    } else if (message instanceof OFErrorMsg error && !isMeterFromEarlier(error)) {
+      LOG.error("the switch refused a message: {}", error);
+    }
+  }
+
+  private static boolean isMeterFromEarlier(OFErrorMsg error) {
+    return error instanceof OFMeterModFailedErrorMsg meter
+        && meter.getCode() == OFMeterModFailedCode.METER_EXISTS;
+  }
+
+  private void listed(OFFlowStatsReply part) {
+    part.getEntries()
+        .forEach(
+            rule ->
+                packetsByCookie.put(rule.getCookie().getValue(), rule.getPacketCount().getValue()));
+    if (part.getFlags().contains(OFStatsReplyFlags.REPLY_MORE)) {
+      return;
+    }
+    Map<Long, Long> whole = Map.copyOf(packetsByCookie);
+    packetsByCookie.clear();
+    if (part.getXid() == LISTING_XID) {
+      state = State.READY;
+      LOG.info("connected to the switch, which holds {} rules", whole.size());
+      listener.connected(whole.keySet());
+    } else {
+      listener.counted(whole);
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    boolean wasReady = ready();
+    state = State.CLOSED;
+    awaitingBarrier.forEach(confirmed -> confirmed.accept(false));
+    if (wasReady) {
+      listener.disconnected();
+    }
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof IdleStateEvent) {
+      exceptionCaught(context, new TimeoutException("the switch has stopped answering"));
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    LOG.warn("closing the connection to the switch: {}", cause.toString());
+    var unused = context.close();
+  }
+}

@@ -1,0 +1,52 @@
+package org.scalims.local.peering;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.time.Instant;
+import java.util.List;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.SiteId;
+import org.scalims.local.tag.Flow;
+import org.scalims.local.tag.FlowId;
+import org.scalims.local.tag.Tag;
+
+/** From one local controller to another. Any of them may be repeated without harm. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+public sealed interface PeerMessage {
+  /** The first message on a link. */
+  record Hello(SiteId site) implements PeerMessage {}
+
+  /** {@code sent} is on the asker's clock and comes back in the answer. */
+  record Ping(Instant sent) implements PeerMessage {}
+
+  record Pong(Instant sent) implements PeerMessage {}
+
+  /** From the signalling site: the ports of the S-CSCFs that take new requests. */
+  record ScscfsOffered(List<Integer> ports) implements PeerMessage {}
+
+  /** What a tag means from now on. It is sent ahead of the tag's first flow. */
+  record PathIssued(Tag tag, ChainPath path) implements PeerMessage {}
+
+  /** A new flow, or new settings for one. */
+  record FlowOpened(Flow flow) implements PeerMessage {}
+
+  record FlowClosed(FlowId flow) implements PeerMessage {}
+
+  /** To an entry site, which answers that the flow is open or closed. */
+  record FlowQueried(FlowId flow) implements PeerMessage {}
+
+  /** Sent when a link opens: every flow of the sender that passes the receiver. Others are over. */
+  record FlowsListed(List<Flow> flows) implements PeerMessage {}
+
+  /**
+   * The other phone of a stream is in the sender's site.
+   *
+   * @param yourPort the receiver's port that its SDP named
+   * @param myPort the sender's port that stands for its phone
+   * @param codecs those that its phone accepts; empty while it rings
+   */
+  record LegDescribed(String callId, int yourPort, int myPort, List<String> codecs)
+      implements PeerMessage {}
+
+  /** The leg that {@link LegDescribed} told of has hung up. */
+  record LegEnded(String callId, int yourPort, int myPort) implements PeerMessage {}
+}

@@ -1,0 +1,52 @@
+package org.scalims.local.rules;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Ports;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.Pair;
+import org.scalims.local.rules.Action.Continue;
+import org.scalims.local.rules.Action.Output;
+
+/** The rules that stay the same whatever calls come and go. */
+public final class Pipeline {
+  private Pipeline() {}
+
+  public static List<Rule> fixedRules(Deployment deployment, Site self) {
+    List<Rule> rules = new ArrayList<>();
+    // Tunnel packets, their fragments and ARP belong to the bridge's own interface.
+    rules.add(
+        new Rule(new Match.UplinkUdp(OptionalInt.of(Ports.VXLAN)), new Output(SwitchPort.LOCAL)));
+    rules.add(new Rule(new Match.UplinkUdp(OptionalInt.of(0)), new Output(SwitchPort.LOCAL)));
+    rules.add(new Rule(new Match.InPort(SwitchPort.UPLINK), new Output(SwitchPort.LOCAL)));
+    rules.add(new Rule(new Match.InPort(SwitchPort.LOCAL), new Output(SwitchPort.UPLINK)));
+
+    rules.add(new Rule(new Match.UplinkUdp(OptionalInt.empty()), new Continue(Table.FROM_PHONE)));
+    rules.add(new Rule(new Match.InPort(SwitchPort.REASSEMBLED), new Continue(Table.FROM_TUNNEL)));
+    for (int slot = 0; slot < self.maxInstances(); slot++) {
+      rules.add(
+          new Rule(new Match.InPort(SwitchPort.ofSlot(slot)), new Continue(Table.FROM_STAGE)));
+    }
+    for (Site site : deployment.sites()) {
+      if (!site.equals(self)) {
+        rules.add(
+            new Rule(
+                new Match.InPort(SwitchPort.tunnelTo(site.id())), new Continue(Table.FROM_TUNNEL)));
+      }
+      rules.add(counter(new Pair(self.id(), site.id())));
+    }
+    // The datapath goes on caching a miss for some milliseconds after its rule is in, so a miss is
+    // never a drop.
+    for (Table table : List.of(Table.FROM_PHONE, Table.FROM_TUNNEL, Table.FROM_STAGE)) {
+      rules.add(new Rule(new Match.Otherwise(table), new Action.ToController()));
+    }
+    return rules;
+  }
+
+  /** The rule whose packet count is a pair's load. */
+  public static Rule counter(Pair pair) {
+    return new Rule(new Match.OfPair(pair));
+  }
+}

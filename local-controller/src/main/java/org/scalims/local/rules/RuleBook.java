@@ -1,0 +1,115 @@
+package org.scalims.local.rules;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The rules a site wants, and the repair of packets that outrun them.
+ *
+ * <p>A packet with no rule is held until it has one. Installing that rule at once would let the
+ * next packet overtake those still on their way through the controller. So the controller forwards
+ * the flow itself, and hands it to the switch in the first gap between its packets.
+ */
+public final class RuleBook {
+  static final Duration GAP = Duration.ofMillis(4);
+
+  /** A flow that never pauses is handed over after this long regardless. */
+  static final Duration MAX_RELAY = Duration.ofSeconds(1);
+
+  private record Relayed(Rule rule, Instant since, Instant lastPacket) {
+    Instant handOverAt() {
+      return Collections.min(List.of(lastPacket.plus(GAP), since.plus(MAX_RELAY)));
+    }
+  }
+
+  private final Map<Match, Relayed> relayed = new LinkedHashMap<>();
+  private final Reconciler reconciler;
+  private final HeldPackets held;
+  private final Counters counters;
+  private final Consumer<SwitchCommand> commands;
+
+  public RuleBook(Counters counters, Consumer<SwitchCommand> commands) {
+    this.reconciler = new Reconciler(commands);
+    this.held = new HeldPackets(counters);
+    this.counters = counters;
+    this.commands = commands;
+  }
+
+  public void put(Instant now, Rule rule) {
+    List<Miss> early = held.release(rule.match());
+    if (early.isEmpty() && !relayed.containsKey(rule.match())) {
+      reconciler.put(rule);
+    } else {
+      relay(now, rule);
+      early.forEach(packet -> forward(packet, rule));
+    }
+  }
+
+  public void remove(Match match) {
+    relayed.remove(match);
+    reconciler.remove(match);
+  }
+
+  /** Forwards a packet whose rule is known by now. Returns false if there is still none. */
+  public boolean repair(Instant now, Match match, Miss packet) {
+    Relayed flow = relayed.get(match);
+    if (flow != null) {
+      relay(now, flow.rule());
+    }
+    Optional<Rule> rule = flow == null ? reconciler.find(match) : Optional.of(flow.rule());
+    rule.ifPresent(known -> forward(packet, known));
+    return rule.isPresent();
+  }
+
+  /** Keeps a packet until its rule is {@linkplain #put put}. Returns whether there was room. */
+  public boolean hold(Instant now, Match match, Miss packet) {
+    return held.hold(now, match, packet);
+  }
+
+  private void relay(Instant now, Rule rule) {
+    relayed.merge(
+        rule.match(),
+        new Relayed(rule, now, now),
+        (earlier, later) -> new Relayed(rule, earlier.since(), now));
+  }
+
+  private void forward(Miss packet, Rule rule) {
+    counters.count("packets-repaired");
+    commands.accept(new SwitchCommand.Forward(packet, rule.actions()));
+  }
+
+  /** When {@link #advance} next has a flow to hand over. */
+  public Optional<Instant> nextDeadline() {
+    return relayed.values().stream().map(Relayed::handOverAt).min(Comparator.naturalOrder());
+  }
+
+  public void advance(Instant now) {
+    for (Relayed flow : List.copyOf(relayed.values())) {
+      if (!flow.handOverAt().isAfter(now)) {
+        relayed.remove(flow.rule().match());
+        reconciler.put(flow.rule());
+      }
+    }
+    held.expire(now);
+  }
+
+  public void connected(Set<Long> installedCookies) {
+    reconciler.connected(installedCookies);
+  }
+
+  public void disconnected() {
+    reconciler.disconnected();
+  }
+
+  public boolean isConnected() {
+    return reconciler.isConnected();
+  }
+}

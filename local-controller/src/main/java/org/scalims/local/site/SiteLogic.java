@@ -1,0 +1,242 @@
+package org.scalims.local.site;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.Ipv4;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.GlobalMessage;
+import org.scalims.common.protocol.SiteMessage;
+import org.scalims.local.calls.CallRequest;
+import org.scalims.local.calls.Calls;
+import org.scalims.local.calls.Wiring;
+import org.scalims.local.peering.DelayMeter;
+import org.scalims.local.peering.PeerCommand;
+import org.scalims.local.peering.PeerMessage;
+import org.scalims.local.pool.Fleet;
+import org.scalims.local.pool.InstanceSpec;
+import org.scalims.local.pool.Sample;
+import org.scalims.local.rules.Counters;
+import org.scalims.local.rules.Match;
+import org.scalims.local.rules.Miss;
+import org.scalims.local.rules.Pipeline;
+import org.scalims.local.rules.RuleBook;
+import org.scalims.local.sdp.Refusal;
+import org.scalims.local.sdp.Sdp;
+import org.scalims.local.steering.Arrivals;
+import org.scalims.local.steering.Entries;
+import org.scalims.local.steering.Passages;
+import org.scalims.local.tag.Label;
+
+/**
+ * Everything a local controller decides. Each method takes the time and one event; {@link
+ * #commands} then gives what is to be done about it. One thread owns it.
+ */
+public final class SiteLogic {
+  private final Deployment deployment;
+  private final SiteId self;
+  private final Outbox outbox = new Outbox();
+  private final Counters counters = new Counters();
+  private final DelayMeter delays = new DelayMeter();
+  private final RuleBook rules = new RuleBook(counters, outbox.rules::add);
+  private final Fleet fleet;
+  private final Passages passages;
+  private final Entries entries;
+  private final Arrivals arrivals;
+  private final LoadMeter load;
+  private final Calls calls;
+  private final RoundFollower rounds;
+  private List<Integer> scscfPorts = List.of();
+
+  /** {@code running} are the instances that an earlier controller of this site left behind. */
+  public SiteLogic(Instant now, Deployment deployment, Site site, List<InstanceSpec> running) {
+    this.deployment = deployment;
+    self = site.id();
+    fleet = new Fleet(deployment, site, outbox.instances::add);
+    passages = new Passages(deployment, site, fleet, rules, outbox.instances::add);
+    entries =
+        new Entries(deployment, self, (int) (now.toEpochMilli() << 4), passages, outbox.peers::add);
+    arrivals = new Arrivals(deployment, self, passages, counters, outbox.peers::add);
+    load = new LoadMeter(now, deployment, self);
+    calls =
+        new Calls(
+            deployment,
+            site,
+            new Wiring(self, entries, passages, outbox.peers::add),
+            load::callTransaction);
+    rounds = new RoundFollower(now, deployment, self, fleet, entries, outbox.global::add);
+
+    Pipeline.fixedRules(deployment, site).forEach(rule -> rules.put(now, rule));
+    running.forEach(fleet::adopt);
+    fleet.reconcile(now);
+  }
+
+  /** The commands that the events since the last call gave rise to. */
+  public Commands commands() {
+    return outbox.take();
+  }
+
+  /**
+   * Returns the SDP for the proxy. It is to be sent once the switch has confirmed this event's
+   * commands.
+   */
+  public Optional<Sdp> callRequested(Instant now, CallRequest request) throws Refusal {
+    try {
+      if (request instanceof CallRequest.Offer && !rules.isConnected()) {
+        throw new Refusal("the switch is not connected");
+      }
+      return calls.handle(now, request);
+    } catch (Refusal refusal) {
+      counters.count("requests-refused");
+      throw refusal;
+    }
+  }
+
+  public void switchConnected(Set<Long> installedCookies) {
+    rules.connected(installedCookies);
+  }
+
+  public void switchDisconnected() {
+    rules.disconnected();
+  }
+
+  public void packetsCounted(Instant now, Map<Long, Long> packetsByCookie) {
+    load.counted(now, packetsByCookie);
+  }
+
+  public void packetMissed(Instant now, Miss miss) {
+    Match match = miss.lacked().orElse(null);
+    if (match == null) {
+      counters.count("dropped-no-label");
+    } else if (match instanceof Match.MediaPort media && !calls.expectsMediaAt(media.port())) {
+      counters.count("dropped-no-call");
+    } else if (!rules.repair(now, match, miss)
+        && rules.hold(now, match, miss)
+        && match instanceof Match.Arriving) {
+      Label.of(miss.frame()).ifPresent(label -> arrivals.held(now, label));
+    }
+  }
+
+  public void instanceReady(Instant now, String id, long pid) {
+    fleet.ready(now, id, pid);
+    passages.instanceReady(now);
+  }
+
+  public void instanceSampled(Instant now, String id, Sample sample) {
+    load.phoneTransactions(fleet.sampled(now, id, sample));
+  }
+
+  public void instanceEnded(Instant now, String id) {
+    fleet.ended(now, id).ifPresent(instance -> passages.instanceEnded(now, instance));
+  }
+
+  public void globalOpened(Instant now) {
+    report(now);
+  }
+
+  public void globalSaid(Instant now, GlobalMessage message) {
+    rounds.received(now, message);
+  }
+
+  /** Our link to a peer has opened. */
+  public void peerOpened(Instant now, SiteId peer) {
+    entries.linkOpened(peer);
+    greet(now, peer);
+  }
+
+  public void peerSaid(Instant now, SiteId peer, PeerMessage message) {
+    if (message instanceof PeerMessage.FlowOpened opened) {
+      arrivals.opened(now, peer, opened.flow());
+    } else if (message instanceof PeerMessage.FlowClosed closed) {
+      arrivals.closed(now, peer, closed.flow());
+    } else if (message instanceof PeerMessage.FlowsListed listed) {
+      arrivals.listed(now, peer, listed.flows());
+    } else if (message instanceof PeerMessage.PathIssued issued) {
+      arrivals.pathIssued(peer, issued.tag(), issued.path());
+    } else if (message instanceof PeerMessage.FlowQueried query) {
+      entries.queried(peer, query.flow());
+    } else if (message instanceof PeerMessage.LegDescribed leg) {
+      calls.legDescribed(now, peer, leg);
+    } else if (message instanceof PeerMessage.LegEnded leg) {
+      calls.legEnded(now, peer, leg);
+    } else if (message instanceof PeerMessage.Ping ping) {
+      outbox.peers.add(new PeerCommand(peer, new PeerMessage.Pong(ping.sent())));
+    } else if (message instanceof PeerMessage.Pong pong) {
+      delays.answered(now, peer, pong);
+    } else if (message instanceof PeerMessage.ScscfsOffered offered
+        && peer.equals(deployment.signalling().site())) {
+      useScscfs(offered.ports());
+    }
+  }
+
+  /** When {@link #advance} is next needed, if before the next tick. */
+  public Optional<Instant> nextDeadline() {
+    return Stream.of(rules.nextDeadline(), arrivals.nextDeadline())
+        .flatMap(Optional::stream)
+        .min(Comparator.naturalOrder());
+  }
+
+  /** Does whatever has fallen due. */
+  public void advance(Instant now) {
+    calls.advance(now);
+    entries.advance(now);
+    arrivals.advance(now);
+    rules.advance(now);
+  }
+
+  /** To be called once a second. */
+  public void tick(Instant now) {
+    advance(now);
+    rounds.tick(now);
+    if (hostsScscfs()) {
+      useScscfs(fleet.scscfPorts());
+    }
+    deployment.sites().stream()
+        .map(Site::id)
+        .filter(site -> !site.equals(self))
+        .forEach(peer -> greet(now, peer));
+    report(now);
+  }
+
+  private boolean hostsScscfs() {
+    return self.equals(deployment.signalling().site());
+  }
+
+  private void greet(Instant now, SiteId peer) {
+    outbox.peers.add(new PeerCommand(peer, new PeerMessage.Ping(now)));
+    if (hostsScscfs()) {
+      outbox.peers.add(new PeerCommand(peer, new PeerMessage.ScscfsOffered(scscfPorts)));
+    }
+  }
+
+  /**
+   * An empty list keeps the last one: an S-CSCF that is being replaced comes back on the same port.
+   */
+  private void useScscfs(List<Integer> ports) {
+    if (!ports.isEmpty() && !ports.equals(scscfPorts)) {
+      scscfPorts = ports;
+      Ipv4 address = deployment.site(deployment.signalling().site()).requireAddress();
+      outbox.scscfs = Optional.of(ports.stream().map(port -> new Endpoint(address, port)).toList());
+    }
+  }
+
+  private void report(Instant now) {
+    outbox.global.add(
+        new SiteMessage.Report(
+            self,
+            rules.isConnected(),
+            calls.begunHere(),
+            load.take(now),
+            delays.delays(now),
+            fleet.describe(),
+            fleet.mediaInstancesStarted(),
+            counters.snapshot()));
+  }
+}

@@ -1,0 +1,148 @@
+package org.scalims.local.steering;
+
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.SiteId;
+import org.scalims.local.pool.Fleet;
+import org.scalims.local.pool.Instance;
+import org.scalims.local.pool.InstanceCommand;
+import org.scalims.local.rules.Action;
+import org.scalims.local.rules.RuleBook;
+import org.scalims.local.tag.Flow;
+import org.scalims.local.tag.FlowId;
+
+/**
+ * Every flow that passes this site, whichever site it entered at, and the phones that flows end at.
+ */
+public final class Passages {
+  private final Deployment deployment;
+  private final Site self;
+  private final Fleet fleet;
+  private final RuleBook rules;
+  private final Consumer<InstanceCommand> commands;
+  private final Map<FlowId, Passage> passages = new LinkedHashMap<>();
+  private final Map<Integer, Action.Deliver> deliveries = new HashMap<>();
+  private final Map<Integer, Set<Passage>> endingAtPort = new HashMap<>();
+
+  public Passages(
+      Deployment deployment,
+      Site self,
+      Fleet fleet,
+      RuleBook rules,
+      Consumer<InstanceCommand> commands) {
+    this.deployment = deployment;
+    this.self = self;
+    this.fleet = fleet;
+    this.rules = rules;
+    this.commands = commands;
+  }
+
+  boolean contains(FlowId flow) {
+    return passages.containsKey(flow);
+  }
+
+  List<FlowId> enteringAt(SiteId entry) {
+    return passages.keySet().stream().filter(flow -> flow.entry().equals(entry)).toList();
+  }
+
+  /**
+   * Sets a flow going, or changes its settings. {@code ingressPort} is for flows that enter here.
+   */
+  void place(Instant now, Flow flow, Optional<Integer> ingressPort) {
+    Passage passage = passages.get(flow.id());
+    if (passage != null
+        && !(passage.flow().label().equals(flow.label())
+            && passage.flow().path().equals(flow.path()))) {
+      remove(flow.id());
+      passage = null;
+    }
+    if (passage == null) {
+      passage = new Passage(self.id(), flow);
+      passages.put(flow.id(), passage);
+      if (endsHere(flow)) {
+        endingAtPort
+            .computeIfAbsent(flow.label().exitPort(), port -> new LinkedHashSet<>())
+            .add(passage);
+      }
+    } else if (!passage.flow().codecs().equals(flow.codecs())) {
+      passage.update(flow);
+      passage.instances().forEach(instance -> configure(instance, flow));
+    }
+    passage.setEntrance(ingressPort.map(port -> new Passage.Entrance(self.requireAddress(), port)));
+    refresh(now, passage);
+  }
+
+  void remove(FlowId id) {
+    Passage passage = passages.remove(id);
+    if (passage == null) {
+      return;
+    }
+    passage.eraseRules(rules);
+    for (Instance instance : passage.instances()) {
+      instance.flowRemoved();
+      commands.accept(new InstanceCommand.Forget(instance.spec(), id));
+    }
+    endingAtPort.computeIfPresent(
+        passage.flow().label().exitPort(),
+        (port, ending) -> ending.remove(passage) && ending.isEmpty() ? null : ending);
+  }
+
+  /**
+   * Says how flows labelled with a port reach the phone it stands for; empty when they no longer
+   * do.
+   */
+  public void deliver(Instant now, int port, Optional<Action.Deliver> delivery) {
+    deliveries.compute(port, (same, earlier) -> delivery.orElse(null));
+    endingAtPort.getOrDefault(port, Set.of()).forEach(passage -> refresh(now, passage));
+  }
+
+  /** Steers the flows of a dead instance to others. They start there with fresh state. */
+  public void instanceEnded(Instant now, Instance instance) {
+    for (Passage passage : passages.values()) {
+      if (passage.instances().remove(instance)) {
+        refresh(now, passage);
+      }
+    }
+  }
+
+  /** Sets going the flows that were waiting for an instance. */
+  public void instanceReady(Instant now) {
+    passages.values().stream()
+        .filter(passage -> !passage.stagesWithoutInstance().isEmpty())
+        .forEach(passage -> refresh(now, passage));
+  }
+
+  private void refresh(Instant now, Passage passage) {
+    Flow flow = passage.flow();
+    for (int stage : passage.stagesWithoutInstance()) {
+      fleet
+          .choose(deployment.chain().get(stage).id())
+          .ifPresent(
+              instance -> {
+                passage.assign(stage, instance);
+                instance.flowAdded();
+                if (!flow.codecs().isEmpty()) {
+                  configure(instance, flow);
+                }
+              });
+    }
+    passage.writeRules(now, rules, Optional.ofNullable(deliveries.get(flow.label().exitPort())));
+  }
+
+  private boolean endsHere(Flow flow) {
+    return flow.path().pair().exit().equals(self.id());
+  }
+
+  private void configure(Instance instance, Flow flow) {
+    commands.accept(new InstanceCommand.Configure(instance.spec(), flow.id(), flow.codecs()));
+  }
+}
