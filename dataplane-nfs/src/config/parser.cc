@@ -11,6 +11,8 @@ namespace {
 
 /// Also bounds the depth of the calls that push a batch through a graph.
 constexpr size_t kMaxElements = 256;
+/// `a, b :: Class(...)` copies the arguments, so the size of the file does not bound them.
+constexpr size_t kMaxWords = 500'000;
 
 class Parser {
  public:
@@ -70,8 +72,11 @@ class Parser {
     if (names.size() > 1) {
       scanner_.expect("::");
     } else if (!scanner_.accept("::")) {
-      const auto known = find(first);
-      return known ? *known : declare({anonymous_name(first), first, scanner_.arguments(), line});
+      if (const auto known = find(first)) {
+        return *known;
+      }
+      std::vector<Words> arguments = scanner_.arguments();
+      return declare({anonymous_name(first), first, std::move(arguments), line});
     }
     const std::string class_name = scanner_.identifier("an element class");
     const std::vector<Words> arguments = scanner_.arguments();
@@ -108,12 +113,20 @@ class Parser {
       throw GraphError(declaration.line,
                        "a graph holds at most " + std::to_string(kMaxElements) + " elements");
     }
+    for (const Words& argument : declaration.arguments) {
+      words_ += argument.size();
+    }
+    if (words_ > kMaxWords) {
+      throw GraphError(declaration.line,
+                       "a graph's arguments hold at most " + std::to_string(kMaxWords) + " words");
+    }
     graph_.declarations.push_back(std::move(declaration));
     return graph_.declarations.size() - 1;
   }
 
   Scanner scanner_;
   GraphSyntax graph_;
+  size_t words_ = 0;
 };
 
 }  // namespace

@@ -60,6 +60,9 @@ inline constexpr auto kDropCauses = std::to_array<DropCause>({
     {Drop::kDiscarded, "discarded", false, "It reached a `Discard`."},
 });
 
+static_assert(kDropCauses.size() == static_cast<size_t>(Drop::kDiscarded) + 1,
+              "every cause has a row, and kDiscarded stays the last");
+
 /// Invariant: packets_in = packets_out + all drops + the packets that elements still hold.
 struct Counters {
   uint64_t packets_in = 0;

@@ -1,0 +1,240 @@
+// These tests need root. Each runs the real program on veth pairs, in a network namespace that has
+// no name and ends with the test.
+
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <net/if.h>
+#include <netinet/in.h>
+#include <sched.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <chrono>
+#include <csignal>
+#include <fstream>
+
+#include "control_client.hh"
+#include "rig.hh"
+
+namespace scalims::testing {
+namespace {
+
+pid_t spawn(std::vector<std::string> words) {
+  std::vector<char*> argv(words.size() + 1);
+  std::transform(words.begin(), words.end(), argv.begin(), [](auto& word) { return word.data(); });
+  pid_t pid = 0;
+  errno = posix_spawnp(&pid, argv[0], nullptr, nullptr, argv.data(), environ);
+  return check_system(errno == 0 ? pid : -1, words[0]);
+}
+
+/// Negative if a signal ended the process.
+int exit_status(pid_t pid) {
+  int status = 0;
+  waitpid(pid, &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+void ip_link(std::vector<std::string> words) {
+  words.insert(words.begin(), {"ip", "link"});
+  if (exit_status(spawn(words)) != 0) {
+    throw std::runtime_error("ip link failed");
+  }
+}
+
+template <class Condition>
+void await(Condition condition) {
+  for (int waited_millis = 0; !condition(); ++waited_millis) {
+    if (waited_millis == kPatienceMillis) {
+      throw std::runtime_error("the condition never held");
+    }
+    poll(nullptr, 0, 1);
+  }
+}
+
+/// A packet socket on one interface.
+class Tap {
+ public:
+  explicit Tap(const std::string& name) : socket_(socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0)) {
+    const int buffer_bytes = 32 << 20;
+    setsockopt(socket_.get(), SOL_SOCKET, SO_RCVBUFFORCE, &buffer_bytes, sizeof buffer_bytes);
+    sockaddr_ll address{};
+    address.sll_family = AF_PACKET;
+    address.sll_protocol = htons(ETH_P_IP);
+    address.sll_ifindex = static_cast<int>(if_nametoindex(name.c_str()));
+    check_system(bind(socket_.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), name);
+  }
+
+  void bypass_queue() const {
+    const int yes = 1;
+    setsockopt(socket_.get(), SOL_PACKET, PACKET_QDISC_BYPASS, &yes, sizeof yes);
+  }
+
+  void write(const Bytes& frame) const {
+    check_system(send(socket_.get(), frame.data(), frame.size(), 0), "send");
+  }
+
+  Bytes read() const {
+    await_input(socket_);
+    Bytes frame(65'536);
+    frame.resize(static_cast<size_t>(
+        check_system(recv(socket_.get(), frame.data(), frame.size(), 0), "recv")));
+    return frame;
+  }
+
+ private:
+  Descriptor socket_;
+};
+
+}  // namespace
+
+class Live : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    check_system(unshare(CLONE_NEWNET), "unshare");
+    // Or the kernel's own IPv6 packets would be counted.
+    std::ofstream("/proc/sys/net/ipv6/conf/default/disable_ipv6") << 1;
+  }
+
+  void TearDown() override {
+    if (pid > 0) {
+      kill(pid, SIGTERM);
+      kill(pid, SIGCONT);
+      EXPECT_EQ(exit_status(pid), 0);
+    }
+    EXPECT_THAT(scratch.names(), ElementsAre("graph"));
+  }
+
+  /// Makes a veth pair. The instance will use `port`; the result is on the other end.
+  Tap add_port(const std::string& port, const std::string& mtu = "1500") {
+    const std::string peer = port + "-peer";
+    ip_link({"add", "name", port, "mtu", mtu, "type", "veth", "peer", "name", peer, "mtu", mtu});
+    ip_link({"set", "dev", peer, "up"});
+    ip_link({"set", "dev", port, "up"});
+    command.insert(command.end(), {"--port", port});
+    // The end that came up first has no working queue yet.
+    Tap tap(peer);
+    tap.bypass_queue();
+    return tap;
+  }
+
+  ControlClient start(const std::string& graph) {
+    const std::string path = scratch.path("control");
+    command.insert(command.end(), {scratch.file("graph", graph), "--control", path});
+    pid = spawn(command);
+    await([&] { return access(path.c_str(), F_OK) == 0; });
+    return ControlClient(path);
+  }
+
+  /// Lets requests and packets pile up while `action` runs.
+  template <class Action>
+  void while_stopped(Action action) const {
+    kill(pid, SIGSTOP);
+    waitpid(pid, nullptr, WUNTRACED);
+    action();
+    kill(pid, SIGCONT);
+  }
+
+  static Json stats(const ControlClient& control) {
+    control.write("{\"command\":\"stats\"}\n");
+    return Json::parse(control.read_line());
+  }
+
+  Scratch scratch;
+  std::vector<std::string> command{SCALIMS_NF, "run"};
+  pid_t pid = 0;
+};
+
+TEST_F(Live, FullSizeAndFragmentedFramesComeBackOnceAndWhole) {
+  const Tap tap = add_port("nf0");
+  const ControlClient control = start(shipped_graph("firewall"));
+  for (const Bytes& frame :
+       {udp(Bytes(1472)), Frame{.fragment = 0x2000, .payload = Bytes(1472)}.build(),
+        Frame{.fragment = 185}.build()}) {
+    tap.write(frame);
+    EXPECT_EQ(tap.read(), frame);
+  }
+  const Json counted = stats(control);
+  EXPECT_EQ(counted["packetsIn"], 3);
+  EXPECT_EQ(counted["packetsOut"], 3);
+  EXPECT_GT(counted["busyNanos"], 0);
+}
+
+TEST_F(Live, FramesThatOthersSendOnThePortAreNotReceived) {
+  const Tap tap = add_port("nf0");
+  const ControlClient control = start("FromPort(0) -> ToPort(0)");
+  Tap("nf0").write(Frame{}.build());
+  tap.read();
+  tap.write(udp({1}));
+  EXPECT_EQ(tap.read(), udp({1}));
+  EXPECT_EQ(stats(control)["packetsIn"], 1);
+}
+
+TEST_F(Live, SettingAppliesToAPacketThatWaitedWithIt) {
+  const Tap tap = add_port("nf0");
+  const ControlClient control = start(shipped_graph("transcoder"));
+  while_stopped([&] {
+    ControlClient(scratch.path("control"))
+        .write(R"({"command":"set","flow":"06:01:00:00:00:2a","settings":{"codecs":["PCMA"]}})"
+               "\n");
+    tap.write(udp(rtp(0, {0xff})));
+  });
+  EXPECT_EQ(tap.read(), udp(rtp(8, {0xd5})));
+}
+
+TEST_F(Live, BacklogLeavesInOrderAndWhatOverflowedIsCounted) {
+  const Tap tap = add_port("nf0");
+  const ControlClient control = start("FromPort(0) -> ToPort(0)");
+  const auto numbered = [](int i) { return udp(bytes_of(std::to_string(i))); };
+  while_stopped([&] {
+    for (int i = 0; i < 2100; ++i) {
+      tap.write(numbered(i));
+    }
+  });
+  for (int i = 0; i < 2048; ++i) {
+    ASSERT_EQ(tap.read(), numbered(i));
+  }
+  const Json counted = stats(control);
+  EXPECT_EQ(counted["packetsIn"], 2100);
+  EXPECT_EQ(counted["overloadDrops"], 52);
+}
+
+TEST_F(Live, JumboFrameCrossesToASecondPortOnlyIfItFits) {
+  const Tap wide = add_port("nf0", "9000");
+  const Tap narrow = add_port("nf1", "4000");
+  const ControlClient control = start("FromPort(0) -> ToPort(1)");
+  wide.write(udp(Bytes(3973)));
+  wide.write(udp(Bytes(3972)));
+  EXPECT_EQ(narrow.read(), udp(Bytes(3972)));
+  EXPECT_EQ(stats(control)["drops"]["frame-too-long"], 1);
+}
+
+TEST_F(Live, DelayedPacketLeavesWithoutAnotherToWakeIt) {
+  const Tap tap = add_port("nf0");
+  start(chain("Wan(198.18.1.0/24 198.18.2.0/24 delay 26ms)"));
+  const auto sent = std::chrono::steady_clock::now();
+  tap.write(Frame{}.build());
+  EXPECT_EQ(tap.read(), Frame{}.build());
+  EXPECT_GE(std::chrono::steady_clock::now() - sent, std::chrono::milliseconds(26));
+}
+
+TEST_F(Live, CapacityOptionDropsTheExcess) {
+  const Tap tap = add_port("nf0");
+  command.emplace_back("--capacity-pps=10");
+  const ControlClient control = start("FromPort(0) -> ToPort(0)");
+  while_stopped([&] {
+    for (int i = 0; i < 25; ++i) {
+      tap.write(Frame{}.build());
+    }
+  });
+  await([&] { return stats(control)["packetsIn"] == 25; });
+  EXPECT_EQ(stats(control)["drops"]["over-capacity"], 15);
+}
+
+TEST_F(Live, InstanceFailsWhenItsInterfaceIsDeleted) {
+  add_port("nf0");
+  start("FromPort(0) -> ToPort(0)");
+  ip_link({"delete", "dev", "nf0"});
+  EXPECT_EQ(exit_status(std::exchange(pid, 0)), 1);
+}
+
+}  // namespace scalims::testing
