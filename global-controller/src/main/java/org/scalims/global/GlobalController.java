@@ -1,0 +1,87 @@
+package org.scalims.global;
+
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.scalims.common.api.TokenFile;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.host.Preflight;
+import org.scalims.common.link.Links;
+import org.scalims.common.link.Wire;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.protocol.GlobalMessage;
+import org.scalims.common.protocol.SiteMessage;
+import org.scalims.global.forecast.Ar1Forecaster;
+import org.scalims.global.placement.ThesisPlanner;
+import org.scalims.global.rest.ApiServer;
+import org.scalims.global.round.Coordinator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running global controller: one thread for the sites and the rounds, and a few for the API. */
+public final class GlobalController implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(GlobalController.class);
+  private static final int SHUTDOWN_SECONDS = 5;
+
+  private final EventLoopGroup loop;
+  private final ApiServer api;
+
+  private GlobalController(EventLoopGroup loop, ApiServer api) {
+    this.loop = loop;
+    this.api = api;
+  }
+
+  /**
+   * Returns once both ports listen.
+   *
+   * @throws org.scalims.common.Failure for a bad token file or a busy port; nothing is left running
+   */
+  public static GlobalController start(Deployment deployment) {
+    Optional<String> token = deployment.global().tokenFile().map(TokenFile::read);
+    Endpoint forSites = deployment.globalEndpoint();
+    Endpoint forApi = deployment.global().api();
+    Preflight.requireFreeTcp(forSites, "the sites' links");
+    Preflight.requireFreeTcp(forApi, "the API");
+
+    InstantSource clock = steadyClock();
+    EventLoopGroup loop =
+        new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("global"), NioIoHandler.newFactory());
+    try {
+      Wire<SiteMessage, GlobalMessage> wire = new Wire<>(SiteMessage.class, GlobalMessage.class);
+      Coordinator coordinator =
+          new Coordinator(deployment, Ar1Forecaster::new, new ThesisPlanner(), clock.instant());
+      RoundDriver driver = new RoundDriver(deployment, coordinator, loop.next(), clock);
+      Links.listen(loop, forSites.socketAddress(), wire, driver.links());
+      ApiServer api = new ApiServer(forApi, token, driver::overview, clock);
+      LOG.info("listening for sites on {}; the API is at http://{}", forSites, forApi);
+      return new GlobalController(loop, api);
+    } catch (RuntimeException e) {
+      shutDown(loop);
+      throw e;
+    }
+  }
+
+  /** The time of day at start, run on from there: setting the host's clock moves no deadline. */
+  private static InstantSource steadyClock() {
+    Instant origin = Instant.now();
+    long originNanos = System.nanoTime();
+    return () -> origin.plusNanos(System.nanoTime() - originNanos);
+  }
+
+  /** Frees both ports. The sites keep their last paths. */
+  @Override
+  public void close() {
+    api.close();
+    shutDown(loop);
+  }
+
+  private static void shutDown(EventLoopGroup loop) {
+    loop.shutdownGracefully(0, SHUTDOWN_SECONDS, TimeUnit.SECONDS).syncUninterruptibly();
+  }
+}

@@ -1,0 +1,84 @@
+package org.scalims.global;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.link.Link;
+import org.scalims.common.link.LinkListener;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.GlobalMessage;
+import org.scalims.common.protocol.SiteMessage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Which link speaks for which site. A link keeps its site until it closes or falls silent. So a
+ * site that dials again replaces its half-open link, while two controllers that were given the same
+ * site do not take turns. The event loop owns this class.
+ */
+final class SiteLinks implements LinkListener<SiteMessage, GlobalMessage> {
+  private static final Logger LOG = LoggerFactory.getLogger(SiteLinks.class);
+  private static final Duration TAKEOVER_SILENCE = Duration.ofSeconds(3);
+
+  private record Holder(Link<GlobalMessage> link, Instant heardAt) {}
+
+  private final Map<SiteId, Holder> holders = new HashMap<>();
+
+  /** Links whose messages are ignored. They stay open, or they would dial again without end. */
+  private final Set<Link<GlobalMessage>> warnedOf = new HashSet<>();
+
+  private final Deployment deployment;
+  private final InstantSource clock;
+  private final Consumer<SiteMessage> inbox;
+
+  SiteLinks(Deployment deployment, InstantSource clock, Consumer<SiteMessage> inbox) {
+    this.deployment = deployment;
+    this.clock = clock;
+    this.inbox = inbox;
+  }
+
+  void send(SiteId site, GlobalMessage message) {
+    Holder holder = holders.get(site);
+    if (holder != null) {
+      holder.link().send(message);
+    }
+  }
+
+  @Override
+  public void received(Link<GlobalMessage> link, SiteMessage message) {
+    SiteId site = message.site();
+    if (deployment.findSite(site).isEmpty()) {
+      warnOnce(link, site + " is not in the deployment");
+      return;
+    }
+    Instant now = clock.instant();
+    Holder holder = holders.get(site);
+    if (holder != null && !holder.link().equals(link)) {
+      if (now.isBefore(holder.heardAt().plus(TAKEOVER_SILENCE))) {
+        warnOnce(link, deployment.site(site).name() + " already reports on another");
+        return;
+      }
+      holder.link().close();
+    }
+    holders.put(site, new Holder(link, now));
+    inbox.accept(message);
+  }
+
+  @Override
+  public void closed(Link<GlobalMessage> link) {
+    holders.values().removeIf(holder -> holder.link().equals(link));
+    warnedOf.remove(link);
+  }
+
+  private void warnOnce(Link<GlobalMessage> link, String cause) {
+    if (warnedOf.add(link)) {
+      LOG.warn("ignoring a link: {}", cause);
+    }
+  }
+}

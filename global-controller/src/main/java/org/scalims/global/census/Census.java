@@ -1,0 +1,138 @@
+package org.scalims.global.census;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.Pair;
+import org.scalims.common.model.PairLoad;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.SiteMessage.Report;
+import org.scalims.global.forecast.Forecaster;
+import org.scalims.global.forecast.PairSeries;
+import org.scalims.global.placement.Delays;
+
+/** Everything that the sites have told, and the forecasts made from it. One thread owns it. */
+public final class Census {
+  /** A silent site may only be cut off from here, and still send its calls through the others. */
+  private static final int SILENT_LOAD_INTERVALS = 10;
+
+  private final Deployment deployment;
+  private final Screen screen;
+  private final Set<Pair> pinned;
+  private final Map<SiteId, SiteRecord> records = new LinkedHashMap<>();
+  private final PairSeries packets;
+  private final PairSeries transactions;
+  private final PairSeries delaysMs;
+  private Outlook outlook = Outlook.NONE;
+
+  public Census(Deployment deployment, Supplier<Forecaster> forecasters) {
+    this.deployment = deployment;
+    screen = new Screen(deployment);
+    pinned = deployment.pinnedPaths().stream().map(ChainPath::pair).collect(Collectors.toSet());
+    packets = new PairSeries(forecasters, SILENT_LOAD_INTERVALS);
+    transactions = new PairSeries(forecasters, SILENT_LOAD_INTERVALS);
+    delaysMs =
+        new PairSeries(
+            forecasters, SiteRecord.MAX_SILENCE.dividedBy(deployment.scaling().interval()));
+    for (Site site : deployment.sites()) {
+      records.put(site.id(), new SiteRecord(site, Optional.empty(), firstPaths(site.id())));
+    }
+  }
+
+  private Map<SiteId, ChainPath> firstPaths(SiteId entry) {
+    Map<SiteId, ChainPath> paths = new HashMap<>();
+    for (Site exit : deployment.sites()) {
+      paths.put(
+          exit.id(), ChainPath.atEntry(new Pair(entry, exit.id()), deployment.chain().size()));
+    }
+    deployment.pinnedPaths().stream()
+        .filter(path -> path.pair().entry().equals(entry))
+        .forEach(path -> paths.put(path.pair().exit(), path));
+    return paths;
+  }
+
+  static double millis(Duration duration) {
+    return duration.toNanos() / 1e6;
+  }
+
+  public boolean knows(SiteId site) {
+    return records.containsKey(site);
+  }
+
+  public boolean pinned(Pair pair) {
+    return pinned.contains(pair);
+  }
+
+  public SiteRecord of(SiteId site) {
+    return requireNonNull(records.get(site));
+  }
+
+  /** In the deployment's order. */
+  public List<SiteRecord> sites() {
+    return List.copyOf(records.values());
+  }
+
+  public Outlook outlook() {
+    return outlook;
+  }
+
+  /** Takes in the report of a site that is {@linkplain #knows known}. */
+  public void add(Report raw, Instant now) {
+    Report report = screen.report(raw);
+    SiteId site = report.site();
+    records.put(site, of(site).with(report, now));
+    Map<Pair, PairLoad> loads = new HashMap<>();
+    report.loads().forEach(load -> loads.put(load.pair(), load));
+    for (SiteId exit : records.keySet()) {
+      Pair pair = new Pair(site, exit);
+      PairLoad load = loads.getOrDefault(pair, new PairLoad(pair, 0, 0));
+      if (Screen.plausibleRate(load.packetsPerSecond())) {
+        packets.sample(pair, load.packetsPerSecond());
+      }
+      if (Screen.plausibleRate(load.transactionsPerSecond())) {
+        transactions.sample(pair, load.transactionsPerSecond());
+      }
+    }
+    report.delays().forEach(to -> delaysMs.sample(new Pair(site, to.peer()), millis(to.delay())));
+  }
+
+  /** Notes the paths that a site gives its new flows. Pinned and malformed ones are passed over. */
+  public void setPaths(SiteId site, List<ChainPath> paths) {
+    List<ChainPath> sound =
+        screen.paths(site, paths).stream().filter(path -> !pinned(path.pair())).toList();
+    records.put(site, of(site).with(sound));
+  }
+
+  /** Step 1 of a round: ends an interval and forecasts the next. */
+  public void closeInterval(Instant start, Instant end) {
+    outlook =
+        new Outlook(
+            packets.closeInterval(start, end),
+            transactions.closeInterval(start, end),
+            new Delays(delaysMs.closeInterval(start, end)));
+  }
+
+  /** Whether every site that has ever reported had begun to by then. */
+  public boolean measuredSince(Instant start) {
+    return records.values().stream()
+        .flatMap(site -> site.heard().stream())
+        .noneMatch(heard -> heard.firstAt().isAfter(start));
+  }
+
+  /** Cheap enough to take after every event. */
+  public Overview overview(long interval) {
+    return new Overview(deployment, interval, sites(), outlook);
+  }
+}

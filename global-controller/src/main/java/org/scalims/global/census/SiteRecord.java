@@ -1,0 +1,80 @@
+package org.scalims.global.census;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.scalims.common.api.Status.Health;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.InstanceInfo;
+import org.scalims.common.model.InstanceState;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.SiteMessage.Report;
+
+/**
+ * What is known of one site. Immutable.
+ *
+ * @param paths the path of every pair that enters here, by its exit
+ */
+public record SiteRecord(Site site, Optional<Heard> heard, Map<SiteId, ChainPath> paths) {
+  /** Sites report every second. One that has been silent for longer than this is down. */
+  static final Duration MAX_SILENCE = Duration.ofSeconds(5);
+
+  /**
+   * A site's latest report.
+   *
+   * @param started media instances, summed over the lives of the site's controller
+   */
+  record Heard(Report report, Instant firstAt, Instant lastAt, long started) {
+    Heard then(Report next, Instant now) {
+      long count = next.mediaInstancesStarted();
+      long before = report.mediaInstancesStarted();
+      // A count that falls comes from a controller that has restarted and counts from zero.
+      return new Heard(next, firstAt, now, started + (count < before ? count : count - before));
+    }
+  }
+
+  public SiteRecord {
+    paths = Map.copyOf(paths);
+  }
+
+  public Health health(Instant now) {
+    return freshReport(now)
+        .map(report -> report.switchConnected() ? Health.UP : Health.DEGRADED)
+        .orElse(Health.DOWN);
+  }
+
+  public int buffered(FunctionId function, Instant now) {
+    return (int)
+        instances(now).stream()
+            .filter(it -> it.function().equals(function) && it.state() == InstanceState.BUFFERED)
+            .count();
+  }
+
+  Optional<Report> freshReport(Instant now) {
+    return heard.filter(last -> !now.isAfter(last.lastAt().plus(MAX_SILENCE))).map(Heard::report);
+  }
+
+  List<InstanceInfo> instances(Instant now) {
+    return freshReport(now).map(Report::instances).orElse(List.of());
+  }
+
+  SiteRecord with(Report report, Instant now) {
+    Heard latest =
+        heard
+            .map(last -> last.then(report, now))
+            .orElseGet(() -> new Heard(report, now, now, report.mediaInstancesStarted()));
+    return new SiteRecord(site, Optional.of(latest), paths);
+  }
+
+  SiteRecord with(Collection<ChainPath> newPaths) {
+    Map<SiteId, ChainPath> merged = new HashMap<>(paths);
+    newPaths.forEach(path -> merged.put(path.pair().exit(), path));
+    return new SiteRecord(site, heard, merged);
+  }
+}

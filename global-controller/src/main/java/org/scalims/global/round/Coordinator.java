@@ -1,0 +1,203 @@
+package org.scalims.global.round;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.scalims.common.api.Status.Health;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.GlobalMessage;
+import org.scalims.common.protocol.SiteMessage;
+import org.scalims.common.protocol.SiteMessage.Accepted;
+import org.scalims.common.protocol.SiteMessage.Provision;
+import org.scalims.common.protocol.SiteMessage.Report;
+import org.scalims.global.census.Census;
+import org.scalims.global.census.Overview;
+import org.scalims.global.census.SiteRecord;
+import org.scalims.global.forecast.Forecaster;
+import org.scalims.global.placement.Planner;
+
+/**
+ * The global controller's logic. One thread gives it the sites' messages, ticks it when its {@link
+ * #deadline} comes, and carries out the commands that it returns. Round n begins interval n.
+ */
+public final class Coordinator {
+  private static final Duration MAX_WAIT = Duration.ofSeconds(5);
+
+  private final Deployment deployment;
+  private final Census census;
+  private final Decider decider;
+  private final Duration intervalLength;
+
+  /** How long sites have for each of their two answers. Both waits fit in one interval. */
+  private final Duration wait;
+
+  /** The sites in this round, each with the instances that it has provisioned. */
+  private final Map<SiteId, Map<FunctionId, Integer>> provisions = new TreeMap<>();
+
+  private final Set<SiteId> awaited = new TreeSet<>();
+  private RoundState state = RoundState.MEASURING;
+  private long interval;
+  private Instant intervalStart;
+  private Instant deadline;
+  private boolean mayScaleIn;
+  private @Nullable Verdict verdict;
+
+  public Coordinator(
+      Deployment deployment, Supplier<Forecaster> forecasters, Planner planner, Instant now) {
+    this.deployment = deployment;
+    census = new Census(deployment, forecasters);
+    decider = new Decider(deployment, census, planner);
+    intervalLength = deployment.scaling().interval();
+    wait = Collections.min(List.of(MAX_WAIT, intervalLength.multipliedBy(2).dividedBy(5)));
+    intervalStart = now;
+    deadline = now.plus(intervalLength);
+  }
+
+  /** When {@link #tick} is next due. Any call may change it. */
+  public Instant deadline() {
+    return deadline;
+  }
+
+  public Overview overview() {
+    return census.overview(interval);
+  }
+
+  /** Ignores unknown sites, and answers that are late, repeated or were never asked for. */
+  public List<Command> received(SiteMessage message, Instant now) {
+    SiteId site = message.site();
+    if (message instanceof Report report && census.knows(site)) {
+      census.add(report, now);
+    } else if (message instanceof Provision provision
+        && expected(site, provision.round(), RoundState.COLLECTING)) {
+      census.setPaths(site, provision.paths());
+      provisions.put(site, Map.copyOf(provision.instances()));
+      return answered(site, now);
+    } else if (message instanceof Accepted accepted
+        && expected(site, accepted.round(), RoundState.APPLYING)) {
+      return answered(site, now);
+    }
+    return List.of();
+  }
+
+  /** Does nothing before the deadline. */
+  public List<Command> tick(Instant now) {
+    return now.isBefore(deadline) ? List.of() : advance(now);
+  }
+
+  private long round() {
+    return interval + 1;
+  }
+
+  private boolean expected(SiteId site, long round, RoundState during) {
+    return state == during && round == round() && awaited.contains(site);
+  }
+
+  private List<Command> answered(SiteId site, Instant now) {
+    awaited.remove(site);
+    return awaited.isEmpty() ? advance(now) : List.of();
+  }
+
+  private List<Command> advance(Instant now) {
+    return switch (state) {
+      case MEASURING -> freeze(now);
+      case COLLECTING -> plan(now);
+      case PLANNED -> announce(now);
+      case APPLYING -> enterInterval(now);
+    };
+  }
+
+  /** Steps 1 and 2. */
+  private List<Command> freeze(Instant now) {
+    // Intervals keep their cadence, unless a stall has taken so much that no round would fit.
+    Instant end = now.isBefore(deadline.plus(wait)) ? deadline : now;
+    census.closeInterval(intervalStart, end);
+    mayScaleIn = census.measuredSince(intervalStart);
+    intervalStart = end;
+    if (!deployment.scaling().proactive()) {
+      return List.of(finish("nothing decided: proactive scaling is off"));
+    }
+    for (SiteRecord known : census.sites()) {
+      if (known.health(now) == Health.UP) {
+        awaited.add(known.site().id());
+      }
+    }
+    if (awaited.isEmpty()) {
+      return List.of(finish("nothing decided: no site is up"));
+    }
+    become(RoundState.COLLECTING, now.plus(wait));
+    // The freeze outlasts both waits, with half of one to spare for the planner and the WAN.
+    GlobalMessage freeze = new GlobalMessage.Freeze(round(), wait.multipliedBy(5).dividedBy(2));
+    return awaited.stream().<Command>map(site -> new Command.Send(site, freeze)).toList();
+  }
+
+  /** Step 3. */
+  private List<Command> plan(Instant now) {
+    awaited.clear();
+    if (provisions.isEmpty()) {
+      return List.of(finish("nothing decided: no site answered in time"));
+    }
+    verdict = decider.decide(round(), provisions, mayScaleIn, now);
+    become(RoundState.PLANNED, now);
+    return List.of();
+  }
+
+  /** Step 4. */
+  private List<Command> announce(Instant now) {
+    awaited.addAll(provisions.keySet());
+    become(RoundState.APPLYING, now.plus(wait));
+    return requireNonNull(verdict).commands();
+  }
+
+  /** Step 5. */
+  private List<Command> enterInterval(Instant now) {
+    List<Command> commands = new ArrayList<>();
+    Verdict outcome = requireNonNull(verdict);
+    if (provisions.keySet().removeAll(awaited)) {
+      if (provisions.isEmpty()) {
+        return List.of(finish("not entered: no site accepted its decision in time"));
+      }
+      // Paths may lead through the sites that fell silent. The others get a second decision, which
+      // needs no answer: a link keeps its order, so it arrives before the new interval does.
+      outcome = decider.decide(round(), provisions, mayScaleIn, now);
+      commands.addAll(outcome.commands());
+    }
+    outcome
+        .decisions()
+        .forEach(
+            (site, decision) -> {
+              census.setPaths(site, decision.paths());
+              commands.add(new Command.Send(site, new GlobalMessage.EnterInterval(round())));
+            });
+    commands.add(finish(outcome.reason()));
+    return commands;
+  }
+
+  private Command finish(String reason) {
+    interval = round();
+    provisions.clear();
+    awaited.clear();
+    verdict = null;
+    become(RoundState.MEASURING, intervalStart.plus(intervalLength));
+    return new Command.Log("round " + interval + ": " + reason);
+  }
+
+  private void become(RoundState next, Instant until) {
+    if (!state.mayBecome(next)) {
+      throw new IllegalStateException("a round cannot go from " + state + " to " + next);
+    }
+    state = next;
+    deadline = until;
+  }
+}

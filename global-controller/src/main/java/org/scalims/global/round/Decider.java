@@ -1,0 +1,157 @@
+package org.scalims.global.round;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.NetworkFunction;
+import org.scalims.common.deployment.Ports;
+import org.scalims.common.deployment.Signalling;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.Pair;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.GlobalMessage.Decision;
+import org.scalims.global.census.Census;
+import org.scalims.global.census.SiteRecord;
+import org.scalims.global.placement.Plan;
+import org.scalims.global.placement.Planner;
+import org.scalims.global.placement.Problem;
+import org.scalims.global.placement.Shortfall;
+import org.scalims.global.placement.Sizing;
+
+/** Step 3 of a round: puts the census to the planner, and turns its plan into decisions. */
+final class Decider {
+  /** The two kinds of CSCF share a site's SIP ports. */
+  private static final int MAX_CSCFS = Ports.SIP_PORTS / 2;
+
+  private final Deployment deployment;
+  private final Census census;
+  private final Planner planner;
+
+  Decider(Deployment deployment, Census census, Planner planner) {
+    this.deployment = deployment;
+    this.census = census;
+    this.planner = planner;
+  }
+
+  /** Decides for the sites in {@code provisions}; the rest are left out. */
+  Verdict decide(
+      long round,
+      Map<SiteId, Map<FunctionId, Integer>> provisions,
+      boolean mayScaleIn,
+      Instant now) {
+    Map<SiteId, Map<FunctionId, Integer>> running = new TreeMap<>();
+    provisions.forEach((site, counts) -> running.put(site, plausible(site, counts)));
+    Plan plan = planner.plan(problem(running, now));
+    Map<SiteId, List<ChainPath>> pathsByEntry =
+        plan.paths().stream()
+            .filter(path -> !census.pinned(path.pair()))
+            .collect(Collectors.groupingBy(path -> path.pair().entry()));
+    List<Shortfall> shortfalls = new ArrayList<>(plan.shortfalls());
+    Map<SiteId, Decision> decisions = new TreeMap<>();
+    running.forEach(
+        (site, before) -> {
+          Map<FunctionId, Integer> counts =
+              new LinkedHashMap<>(requireNonNull(plan.instances().get(site)));
+          counts.putAll(cscfs(site, shortfalls));
+          decisions.put(
+              site,
+              new Decision(
+                  round,
+                  mayScaleIn ? counts : withoutScaleIn(site, counts, before),
+                  pathsByEntry.getOrDefault(site, List.of())));
+        });
+    return new Verdict(
+        decisions, new Reason(census, running, decisions, shortfalls, mayScaleIn).line(now));
+  }
+
+  /** A count for exactly the site's functions, each within what a site can run. */
+  private Map<FunctionId, Integer> plausible(SiteId site, Map<FunctionId, Integer> told) {
+    Map<FunctionId, Integer> counts = new LinkedHashMap<>();
+    for (NetworkFunction function : deployment.functionsOf(site)) {
+      FunctionId id = function.id();
+      int limit = id.carriesMedia() ? maxInstances(site) : MAX_CSCFS;
+      counts.put(id, Math.max(1, Math.min(limit, told.getOrDefault(id, 0))));
+    }
+    return counts;
+  }
+
+  private Problem problem(Map<SiteId, Map<FunctionId, Integer>> running, Instant now) {
+    List<Problem.Stage> chain =
+        deployment.chain().stream().map(it -> new Problem.Stage(it.id(), usable(it))).toList();
+    List<Problem.Host> hosts = new ArrayList<>();
+    running.forEach(
+        (site, counts) -> {
+          Map<FunctionId, Integer> warm = new LinkedHashMap<>(counts);
+          warm.replaceAll((function, count) -> count + census.of(site).buffered(function, now));
+          hosts.add(new Problem.Host(site, maxInstances(site), warm));
+        });
+    List<Problem.Demand> demands = new ArrayList<>();
+    for (SiteRecord known : census.sites()) {
+      for (ChainPath path : known.paths().values()) {
+        Pair pair = path.pair();
+        demands.add(
+            new Problem.Demand(
+                path,
+                census.outlook().packetsPerSecond().getOrDefault(pair, 0.0),
+                census.pinned(pair) || !running.containsKey(pair.entry())));
+      }
+    }
+    demands.sort(Comparator.comparing(demand -> demand.current().pair()));
+    double maxDelayMs = deployment.scaling().maxDelay().toNanos() / 1e6;
+    return new Problem(chain, hosts, demands, census.outlook().delays(), maxDelayMs);
+  }
+
+  private Map<FunctionId, Integer> cscfs(SiteId site, List<Shortfall> shortfalls) {
+    Signalling signalling = deployment.signalling();
+    Map<Pair, Double> load = census.outlook().transactionsPerSecond();
+    Map<FunctionId, Integer> counts = new LinkedHashMap<>();
+    counts.put(FunctionId.P_CSCF, Sizing.pCscfs(site, load, usable(signalling.pCscf())));
+    if (site.equals(signalling.site())) {
+      counts.put(FunctionId.S_CSCF, Sizing.sCscfs(load, usable(signalling.sCscf())));
+    }
+    counts.replaceAll(
+        (function, needed) -> {
+          if (needed > MAX_CSCFS) {
+            shortfalls.add(new Shortfall.Capped(site, function, needed, MAX_CSCFS));
+          }
+          return Math.min(needed, MAX_CSCFS);
+        });
+    return counts;
+  }
+
+  /** What runs, and what the plan adds to it if the site has room for both. */
+  private Map<FunctionId, Integer> withoutScaleIn(
+      SiteId site, Map<FunctionId, Integer> planned, Map<FunctionId, Integer> running) {
+    Map<FunctionId, Integer> both = new LinkedHashMap<>(planned);
+    running.forEach((function, count) -> both.merge(function, count, Math::max));
+    return Stream.of(both, running)
+        .filter(counts -> mediaInstances(counts) <= maxInstances(site))
+        .findFirst()
+        .orElse(planned);
+  }
+
+  static int mediaInstances(Map<FunctionId, Integer> counts) {
+    return counts.entrySet().stream()
+        .filter(count -> count.getKey().carriesMedia())
+        .mapToInt(Map.Entry::getValue)
+        .sum();
+  }
+
+  private int maxInstances(SiteId site) {
+    return census.of(site).site().maxInstances();
+  }
+
+  private double usable(NetworkFunction function) {
+    return deployment.scaling().usable(function.capacity());
+  }
+}

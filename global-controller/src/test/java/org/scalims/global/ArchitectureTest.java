@@ -1,0 +1,91 @@
+package org.scalims.global;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import java.time.Clock;
+import java.time.InstantSource;
+import java.util.Random;
+import java.util.Set;
+import java.util.Timer;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses CONTROLLER =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("org.scalims.global");
+  private static final String[] DECISIONS = {
+    "..global.forecast..", "..global.placement..", "..global.census..", "..global.round.."
+  };
+
+  @Test
+  void decisionsUseNoSocketFileOrLog() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(DECISIONS)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "java.net..",
+            "java.nio..",
+            "java.io..",
+            "java.util.concurrent..",
+            "io.netty..",
+            "io.javalin..",
+            "org.slf4j..",
+            "org.scalims.common.link..",
+            "org.scalims.common.host..",
+            "org.scalims.global",
+            "org.scalims.global.rest..")
+        .check(CONTROLLER);
+  }
+
+  @Test
+  void decisionsUseNoThreadClockOrChance() {
+    Set<String> impure = Set.of("now", "random", "parallel", "parallelStream");
+    noClasses()
+        .that()
+        .resideInAnyPackage(DECISIONS)
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(
+            Thread.class,
+            Timer.class,
+            ProcessBuilder.class,
+            System.class,
+            Clock.class,
+            InstantSource.class,
+            Random.class)
+        .orShould()
+        .accessTargetWhere(
+            DescribedPredicate.<JavaAccess<?>>describe(
+                "it is one of " + impure, access -> impure.contains(access.getName())))
+        .check(CONTROLLER);
+  }
+
+  @Test
+  void plannersAndForecastersKnowNoDeployment() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..global.forecast..", "..global.placement..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..common.deployment..", "..common.protocol..")
+        .check(CONTROLLER);
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    SlicesRuleDefinition.slices()
+        .matching("org.scalims.global.(*)..")
+        .should()
+        .beFreeOfCycles()
+        .check(CONTROLLER);
+  }
+}

@@ -1,0 +1,192 @@
+package org.scalims.global;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.assertj.core.api.ThrowingConsumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.scalims.common.Failure;
+import org.scalims.common.api.ApiClient;
+import org.scalims.common.api.Status;
+import org.scalims.common.api.Status.Health;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.DeploymentReader;
+import org.scalims.common.host.Preflight;
+import org.scalims.common.link.Link;
+import org.scalims.common.link.LinkListener;
+import org.scalims.common.link.Links;
+import org.scalims.common.link.Wire;
+import org.scalims.common.model.Ipv4;
+import org.scalims.common.model.PairLoad;
+import org.scalims.common.protocol.GlobalMessage;
+import org.scalims.common.protocol.SiteMessage;
+
+/** The whole controller, through sockets on loopback. */
+class GlobalControllerTest {
+  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final String TOKEN = "open-sesame";
+
+  private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
+  @TempDir Path directory;
+  private Deployment deployment;
+  private URI base;
+  private ApiClient client;
+
+  @BeforeEach
+  void describeTheDeployment() throws IOException {
+    Files.writeString(directory.resolve("token"), TOKEN + "\n");
+    try (ServerSocket api = listen(0);
+        ServerSocket sites = listen(0)) {
+      String text =
+          """
+          sites: [{name: a, id: 1, address: 127.0.0.1}, {name: são-paulo, id: 2}]
+          chain: [{name: firewall, capacityPps: 125}]
+          scaling: {interval: 2s}
+          global: {api: "127.0.0.1:%d", tokenFile: token}
+          ports: {global: %d}
+          """
+              .formatted(api.getLocalPort(), sites.getLocalPort());
+      deployment = DeploymentReader.read(Files.writeString(directory.resolve("d.yaml"), text));
+    }
+    base = URI.create("http://" + deployment.global().api());
+    client = new ApiClient(base, Optional.of(TOKEN));
+  }
+
+  @AfterEach
+  void stopTheSites() {
+    loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).syncUninterruptibly();
+  }
+
+  private static ServerSocket listen(int port) throws IOException {
+    return new ServerSocket(port, 1, Ipv4.LOOPBACK.withPort(port).getAddress());
+  }
+
+  private void connect(FakeSite site) {
+    Links.dial(
+        loop,
+        deployment.globalEndpoint().socketAddress(),
+        new Wire<>(GlobalMessage.class, SiteMessage.class),
+        new LinkListener<>() {
+          @Override
+          public void opened(Link<SiteMessage> link) {
+            var unused =
+                loop.scheduleAtFixedRate(
+                    () -> link.send(site.report()), 0, 200, TimeUnit.MILLISECONDS);
+          }
+
+          @Override
+          public void received(Link<SiteMessage> link, GlobalMessage message) {
+            site.answer(message).ifPresent(link::send);
+          }
+        });
+  }
+
+  private void eventually(ThrowingConsumer<Status> check) {
+    await().atMost(PATIENCE).untilAsserted(() -> check.accept(client.status()));
+  }
+
+  private int httpStatus(String route) throws IOException {
+    var request = (HttpURLConnection) base.resolve(route).toURL().openConnection(Proxy.NO_PROXY);
+    try {
+      return request.getResponseCode();
+    } finally {
+      request.disconnect();
+    }
+  }
+
+  @Test
+  void sitesAreScaledAndShownThroughTheApi() {
+    try (GlobalController controller = GlobalController.start(deployment)) {
+      assertThat(client.status().sites()).allMatch(site -> site.health() == Health.DOWN);
+      assertThat(client.status().paths().get(1).delayMs()).isEmpty();
+      FakeSite loaded = new FakeSite(2);
+      loaded.loads.add(new PairLoad(loaded.to(2), 350, 1));
+      connect(loaded);
+      connect(new FakeSite(1));
+      connect(new FakeSite(9));
+      eventually(
+          status -> {
+            assertThat(status.instances().working()).isEqualTo(5);
+            assertThat(status.interval()).isPositive();
+            assertThat(status.sites()).allMatch(site -> site.health() == Health.UP);
+          });
+      assertThat(client.instances())
+          .filteredOn(instance -> instance.site().equals("são-paulo"))
+          .hasSize(5)
+          .allMatch(it -> it.address().isPresent() == it.function().equals("p-cscf"));
+      assertThat(client.statusJson())
+          .contains("\"health\":\"up\"", "\"delayMs\":{\"são-paulo\":50.0}")
+          .doesNotContain("null");
+    }
+    assertThatThrownBy(client::status)
+        .isInstanceOf(Failure.class)
+        .hasMessageStartingWith("cannot reach the global controller at " + base);
+  }
+
+  @Test
+  void brokenReportCostsOnlyItsOwnLink() throws IOException {
+    try (GlobalController controller = GlobalController.start(deployment);
+        Socket broken = new Socket(Proxy.NO_PROXY)) {
+      broken.connect(deployment.globalEndpoint().socketAddress());
+      broken.setSoTimeout((int) PATIENCE.toMillis());
+      byte[] report = "{\"@type\": \"Report\", \"site\": 1, \"calls\": 5}".getBytes(UTF_8);
+      DataOutputStream out = new DataOutputStream(broken.getOutputStream());
+      out.writeInt(report.length);
+      out.write(report);
+      broken.getInputStream().readAllBytes();
+      assertThat(client.status().calls()).isZero();
+      connect(new FakeSite(1));
+      eventually(status -> assertThat(status.sites().get(0).health()).isEqualTo(Health.UP));
+    }
+  }
+
+  @Test
+  void apiNeedsTheTokenButTheHealthCheckDoesNot() throws IOException {
+    try (GlobalController controller = GlobalController.start(deployment)) {
+      assertThat(httpStatus("/healthz")).isEqualTo(200);
+      assertThat(httpStatus("/api/v1/status/")).isEqualTo(401);
+      assertThatThrownBy(new ApiClient(base, Optional.empty())::instances)
+          .hasMessageEndingWith("needs a token");
+      assertThatThrownBy(new ApiClient(base, Optional.of(TOKEN + "x"))::status)
+          .hasMessageEndingWith("refused the token");
+    }
+  }
+
+  @Test
+  void busyPortIsOneFailureAndLeavesNothingListening() throws IOException {
+    try (ServerSocket squatter = listen(deployment.global().api().port())) {
+      assertThatThrownBy(() -> GlobalController.start(deployment))
+          .isInstanceOf(Failure.class)
+          .hasMessageStartingWith("cannot use TCP " + deployment.global().api() + " for the API");
+    }
+    Preflight.requireFreeTcp(deployment.globalEndpoint(), "the next controller");
+  }
+
+  @Test
+  void missingTokenFileIsOneFailure() throws IOException {
+    Files.delete(directory.resolve("token"));
+    assertThatThrownBy(() -> GlobalController.start(deployment))
+        .isInstanceOf(Failure.class)
+        .hasMessageEndingWith("token: no such file or directory");
+  }
+}
