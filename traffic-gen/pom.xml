@@ -14,7 +14,7 @@
       <artifactId>scalims-common</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- This jar holds the javax.sip and javax.sdp interfaces too. -->
+    <!-- This jar holds the javax.sip interfaces too. -->
     <dependency>
       <groupId>javax.sip</groupId>
       <artifactId>jain-sip-ri</artifactId>

@@ -5,12 +5,9 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import javax.sdp.Connection;
-import javax.sdp.Media;
-import javax.sdp.MediaDescription;
-import javax.sdp.SdpException;
-import javax.sdp.SdpFactory;
-import javax.sdp.SessionDescription;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.scalims.common.model.Endpoint;
 
 /**
@@ -19,37 +16,38 @@ import org.scalims.common.model.Endpoint;
  * @param codecs best first; those the generator cannot speak are left out
  */
 public record Sdp(Endpoint media, List<Codec> codecs) {
+  // Only two lines matter, and JAIN's SDP parser prints a stack trace for each one it dislikes.
+  private static final Pattern STREAM_START = Pattern.compile("(?m)^(?=m=)");
+  private static final Pattern AUDIO = Pattern.compile("m=audio (\\d+) RTP/AVP (.*)");
+  private static final Pattern CONNECTION = Pattern.compile("(?m)^c=IN IP\\d (\\S+)");
+
   /** Empty unless the text has an audio stream at a port of a unicast IPv4 address. */
   public static Optional<Sdp> parse(String text) {
-    try {
-      SessionDescription session = SdpFactory.getInstance().createSessionDescription(text);
-      for (Object stream : session.getMediaDescriptions(true)) {
-        if (stream instanceof MediaDescription audio
-            && audio.getMedia().getMediaType().equals("audio")) {
-          return read(
-              audio.getMedia(),
-              audio.getConnection() != null ? audio.getConnection() : session.getConnection());
-        }
+    String[] sections = STREAM_START.split(text, -1);
+    for (String section : sections) {
+      Matcher audio = AUDIO.matcher(section);
+      if (audio.lookingAt()) {
+        return address(section)
+            .or(() -> address(sections[0]))
+            .flatMap(address -> Endpoint.parse(address + ":" + audio.group(1)))
+            .filter(media -> media.address().unicast())
+            .map(media -> new Sdp(media, codecs(audio.group(2))));
       }
-      return Optional.empty();
-    } catch (SdpException | RuntimeException e) {
-      // The parser meets some malformed lines with unchecked exceptions.
-      return Optional.empty();
     }
+    return Optional.empty();
   }
 
-  private static Optional<Sdp> read(Media audio, Connection connection) throws SdpException {
-    List<Codec> codecs = new ArrayList<>();
-    for (Object format : audio.getMediaFormats(true)) {
-      for (Codec codec : Codec.values()) {
-        if (String.valueOf(codec.payloadType()).equals(format)) {
-          codecs.add(codec);
-        }
-      }
-    }
-    return Endpoint.parse(connection.getAddress() + ":" + audio.getMediaPort())
-        .filter(media -> media.address().unicast())
-        .map(media -> new Sdp(media, List.copyOf(codecs)));
+  private static Optional<String> address(String section) {
+    return CONNECTION.matcher(section).results().map(line -> line.group(1)).findFirst();
+  }
+
+  private static List<Codec> codecs(String payloadTypes) {
+    return Stream.of(payloadTypes.split(" ", -1))
+        .flatMap(
+            type ->
+                Stream.of(Codec.values())
+                    .filter(codec -> String.valueOf(codec.payloadType()).equals(type)))
+        .toList();
   }
 
   /** The first of its codecs that is also in {@code supported}. */

@@ -1,15 +1,12 @@
 package org.scalims.traffic.media;
 
 import io.netty.buffer.ByteBuf;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import javax.sound.sampled.AudioFormat;
-import javax.sound.sampled.AudioInputStream;
-import javax.sound.sampled.AudioSystem;
+import java.util.function.IntUnaryOperator;
 
-/** What users say: 400 Hz at a quarter of full scale. */
+/**
+ * What users say: 400 Hz at a quarter of full scale. It is encoded here because the A-law encoder
+ * of JDK 17 gets negative samples wrong.
+ */
 final class Tone {
   static final int SAMPLES_PER_PACKET = 160;
 
@@ -17,8 +14,8 @@ final class Tone {
   private static final int HERTZ = 400;
 
   private static final int AMPLITUDE = 8192;
-  private static final byte[] MU_LAW = encode(AudioFormat.Encoding.ULAW);
-  private static final byte[] A_LAW = encode(AudioFormat.Encoding.ALAW);
+  private static final byte[] MU_LAW = encode(Tone::muLaw);
+  private static final byte[] A_LAW = encode(Tone::aLaw);
 
   private Tone() {}
 
@@ -30,23 +27,26 @@ final class Tone {
         });
   }
 
-  private static byte[] encode(AudioFormat.Encoding law) {
-    ByteBuffer samples = ByteBuffer.allocate(SAMPLES_PER_PACKET * Short.BYTES);
-    for (int i = 0; i < SAMPLES_PER_PACKET; i++) {
+  private static byte[] encode(IntUnaryOperator law) {
+    byte[] payload = new byte[SAMPLES_PER_PACKET];
+    for (int i = 0; i < payload.length; i++) {
       double phase = 2 * Math.PI * HERTZ * i / Codec.SAMPLES_PER_SECOND;
-      samples.putShort((short) Math.round(AMPLITUDE * Math.sin(phase)));
+      payload[i] = (byte) law.applyAsInt((int) Math.round(AMPLITUDE * Math.sin(phase)));
     }
-    AudioFormat linear =
-        new AudioFormat(
-            Codec.SAMPLES_PER_SECOND, Short.SIZE, 1, /* signed= */ true, /* bigEndian= */ true);
-    try (AudioInputStream encoded =
-        AudioSystem.getAudioInputStream(
-            law,
-            new AudioInputStream(
-                new ByteArrayInputStream(samples.array()), linear, SAMPLES_PER_PACKET))) {
-      return encoded.readNBytes(SAMPLES_PER_PACKET);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return payload;
+  }
+
+  private static int muLaw(int sample) {
+    return ~((sample < 0 ? 0x80 : 0) | compress(Math.abs(sample) + 0x84, 3));
+  }
+
+  private static int aLaw(int sample) {
+    return ((sample < 0 ? 0 : 0x80) | compress(Math.abs(sample), 4)) ^ 0x55;
+  }
+
+  /** G.711: three bits for the place of the top bit above 7, then the four bits that follow it. */
+  private static int compress(int magnitude, int minShift) {
+    int segment = Math.max(0, 24 - Integer.numberOfLeadingZeros(magnitude));
+    return (segment << 4) | ((magnitude >> Math.max(minShift, segment + 3)) & 0xf);
   }
 }

@@ -63,7 +63,12 @@ final class Stack extends SipStackImpl {
   void halt() {
     boolean wasInterrupted = Thread.currentThread().isInterrupted();
     Thread.currentThread().interrupt();
-    stop();
+    try {
+      stop();
+    } catch (RuntimeException e) {
+      // It trips over a socket whose thread is still starting. A second call skips that socket.
+      stop();
+    }
     if (wasInterrupted) {
       Thread.currentThread().interrupt();
     }
