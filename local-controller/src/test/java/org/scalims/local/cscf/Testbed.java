@@ -1,0 +1,178 @@
+package org.scalims.local.cscf;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.scalims.common.Failure;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.DeploymentReader;
+import org.scalims.common.deployment.Ports;
+import org.scalims.common.host.Daemon;
+import org.scalims.common.host.Installation;
+import org.scalims.common.host.Preflight;
+import org.scalims.common.host.RunDirectory;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.Ipv4;
+import org.scalims.common.yaml.YamlFile;
+
+/**
+ * Two sites on loopback, "east" and "west", with real Kamailio and Redis. Each test begins with the
+ * store and one S-CSCF in the east, and a P-CSCF in both.
+ */
+final class Testbed implements BeforeEachCallback, AfterEachCallback {
+  static final String DOMAIN = "ims.test";
+  static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final int PORTS_USED = 8;
+
+  record Instance(Endpoint endpoint, RunDirectory directory, Daemon daemon) {
+    CscfStats stats() {
+      return Cscfs.stats(directory).orElseThrow();
+    }
+  }
+
+  private final List<Phone> phones = new ArrayList<>();
+  private RunDirectory top;
+  private int nextPort;
+  Deployment deployment;
+  FakeNg ng;
+  Instance scscf;
+  Instance east;
+  Instance west;
+
+  @Override
+  public void beforeEach(ExtensionContext context) throws IOException {
+    top = new RunDirectory(Files.createTempDirectory("cscf \"test\" $x "));
+    ng = new FakeNg();
+    nextPort = freeSipPorts();
+    deployment =
+        DeploymentReader.read(
+            YamlFile.parse(
+                "testbed",
+                """
+                sites:
+                  - {name: east, id: 1, address: 127.0.1.1}
+                  - {name: west, id: 2, address: 127.0.1.2}
+                signalling: {domain: %s}
+                ports: {sip: %d, ng: %d, store: %d}
+                """
+                    .formatted(DOMAIN, nextPort, ng.port(), freeTcpPort())));
+    subscribe("alice", "bob", "carol");
+    scscf = start("east", FunctionId.S_CSCF);
+    useScscfs(scscf.endpoint());
+    east = start("east", FunctionId.P_CSCF);
+    west = start("west", FunctionId.P_CSCF);
+    awaitReady(scscf, east, west);
+  }
+
+  /** Below the ephemeral range, so that no other socket takes one by chance. */
+  private static int freeSipPorts() {
+    int first = 10_000 + (int) (ProcessHandle.current().pid() % 50) * Ports.SIP_PORTS;
+    return IntStream.iterate(first, port -> port < 19_900, port -> port + Ports.SIP_PORTS)
+        .filter(base -> IntStream.range(base, base + PORTS_USED).allMatch(Testbed::free))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static boolean free(int port) {
+    try {
+      for (String address : List.of("127.0.1.1", "127.0.1.2")) {
+        Preflight.requireFreeUdp(new Endpoint(Ipv4.of(address), port), "a test");
+      }
+      return true;
+    } catch (Failure busy) {
+      return false;
+    }
+  }
+
+  private static int freeTcpPort() throws IOException {
+    try (ServerSocket socket = new ServerSocket()) {
+      socket.bind(Ipv4.LOOPBACK.withPort(0));
+      return socket.getLocalPort();
+    }
+  }
+
+  static String password(String user) {
+    return "sécret: \"of\" $" + user;
+  }
+
+  void subscribe(String... users) {
+    Map<String, String> passwords =
+        Stream.of(users).collect(Collectors.toMap(user -> user, Testbed::password));
+    SubscriberStore.start(deployment, passwords, top.child("east"));
+  }
+
+  /** Made anew for each use, as by a controller that has restarted. */
+  private Cscfs cscfs(String site) {
+    Installation checkout = new Installation(Path.of("..").toAbsolutePath());
+    return new Cscfs(deployment, deployment.site(site), checkout, top.child(site));
+  }
+
+  void useScscfs(Endpoint... scscfs) {
+    Stream.of("east", "west").forEach(site -> cscfs(site).useScscfs(List.of(scscfs)));
+  }
+
+  /** A SIP port of the site on which nothing listens yet. */
+  Endpoint unusedPort(String site) {
+    return new Endpoint(deployment.site(site).requireAddress(), nextPort++);
+  }
+
+  Instance start(String site, FunctionId function) {
+    Endpoint endpoint = unusedPort(site);
+    RunDirectory directory = top.child(site).child(function + "-" + endpoint.port());
+    List<String> command = cscfs(site).prepare(function, endpoint.port(), directory);
+    return new Instance(endpoint, directory, directory.start("kamailio", command));
+  }
+
+  static void awaitReady(Instance... instances) {
+    for (Instance instance : instances) {
+      instance
+          .daemon()
+          .awaitReady("Kamailio", PATIENCE, () -> Cscfs.stats(instance.directory()).isPresent());
+    }
+  }
+
+  Phone phone(String user, Instance proxy) throws IOException {
+    Phone phone = new Phone(user, proxy.endpoint());
+    phones.add(phone);
+    return phone;
+  }
+
+  Phone registeredPhone(String user, Instance proxy) throws IOException {
+    Phone phone = phone(user, proxy);
+    assertThat(phone.register(600).status()).isEqualTo(200);
+    return phone;
+  }
+
+  static void eventually(ThrowingRunnable assertion) {
+    Awaitility.await().atMost(PATIENCE).pollInSameThread().untilAsserted(assertion);
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) {
+    if (context.getExecutionException().isPresent()) {
+      Stream.of(scscf, east, west)
+          .flatMap(Stream::ofNullable)
+          .forEach(
+              instance -> instance.directory().read("kamailio.log").ifPresent(System.err::print));
+    }
+    phones.forEach(Phone::close);
+    ng.close();
+    top.destroy();
+  }
+}

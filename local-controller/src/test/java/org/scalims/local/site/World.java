@@ -1,0 +1,261 @@
+package org.scalims.local.site;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.DeploymentReader;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.InstanceInfo;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.GlobalMessage;
+import org.scalims.common.protocol.SiteMessage;
+import org.scalims.common.yaml.YamlFile;
+import org.scalims.local.calls.CallRequest;
+import org.scalims.local.peering.PeerMessage;
+import org.scalims.local.pool.InstanceCommand;
+import org.scalims.local.pool.InstanceSpec;
+import org.scalims.local.rules.Action;
+import org.scalims.local.rules.Miss;
+import org.scalims.local.rules.SwitchCommand;
+import org.scalims.local.rules.SwitchPort;
+import org.scalims.local.sdp.Refusal;
+import org.scalims.local.sdp.Sdp;
+import org.scalims.local.tag.Tag;
+
+/** Three sites' own logic, with model switches, instances and a WAN, on a virtual clock. */
+final class World {
+  static final Duration WAN = Duration.ofMillis(50);
+
+  record Heard(int number, Endpoint from, List<String> stages) {}
+
+  private record Event(Instant at, long order, Runnable action) {}
+
+  final Deployment deployment;
+  final Node tokyo;
+  final Node london;
+  final Node houston;
+  final Map<Endpoint, List<Heard>> heard = new HashMap<>();
+  final List<Tag> tagsOnWan = new ArrayList<>();
+  Duration peerDelay = WAN;
+  Duration switchDelay = Duration.ofMillis(1);
+  Predicate<PeerMessage> lost = message -> false;
+  Instant now = Instant.EPOCH;
+
+  private final Map<SiteId, Node> nodes = new HashMap<>();
+  private final PriorityQueue<Event> events =
+      new PriorityQueue<>(Comparator.comparing(Event::at).thenComparing(Event::order));
+  private long order;
+
+  World(String settings) {
+    deployment =
+        DeploymentReader.read(
+            YamlFile.parse(
+                "world",
+                """
+        sites:
+          - {name: tokyo, id: 1, address: 198.18.1.2, maxInstances: 6}
+          - {name: london, id: 5, address: 198.18.5.2}
+          - {name: houston, id: 200, address: 198.18.200.2}
+        """
+                    + settings));
+    tokyo = new Node("tokyo");
+    london = new Node("london");
+    houston = new Node("houston");
+    for (Node node : nodes.values()) {
+      nodes.keySet().stream()
+          .filter(peer -> !peer.equals(node.id()))
+          .forEach(peer -> node.act(logic -> logic.peerOpened(now, peer)));
+    }
+    run(Duration.ofSeconds(2));
+  }
+
+  void after(Duration delay, Runnable action) {
+    events.add(new Event(now.plus(delay), order++, action));
+  }
+
+  void run(Duration time) {
+    Instant end = now.plus(time);
+    while (!events.isEmpty() && !events.peek().at().isAfter(end)) {
+      Event event = events.remove();
+      now = event.at();
+      event.action().run();
+    }
+    now = end;
+  }
+
+  void runSeconds(int seconds) {
+    run(Duration.ofSeconds(seconds));
+  }
+
+  List<Integer> numbersHeardAt(Endpoint phone) {
+    return heard.getOrDefault(phone, List.of()).stream().map(Heard::number).toList();
+  }
+
+  /** A phone sends packets numbered from {@code first}, the first of them now. */
+  void talk(Endpoint to, int first, int count, Duration gap) {
+    Node site =
+        nodes.values().stream()
+            .filter(node -> node.site.requireAddress().equals(to.address()))
+            .findFirst()
+            .orElseThrow();
+    for (int i = 0; i < count; i++) {
+      ModelSwitch.Packet packet = new ModelSwitch.Packet(first + i, 0, 0, to.port(), List.of());
+      after(gap.multipliedBy(i), () -> site.modelSwitch.receive(SwitchPort.UPLINK, packet));
+    }
+  }
+
+  final class Node implements ModelSwitch.Exits {
+    final Site site;
+    final ModelSwitch modelSwitch = new ModelSwitch(this);
+    final Map<String, InstanceSpec> running = new LinkedHashMap<>();
+    final List<InstanceCommand> instanceCommands = new ArrayList<>();
+    final List<SwitchCommand> switchCommands = new ArrayList<>();
+    final List<SiteMessage> toGlobal = new ArrayList<>();
+    List<Endpoint> scscfs = List.of();
+    private SiteLogic logic;
+
+    Node(String name) {
+      site = deployment.site(name);
+      nodes.put(site.id(), this);
+      startController();
+      tick();
+    }
+
+    SiteId id() {
+      return site.id();
+    }
+
+    void startController() {
+      logic = new SiteLogic(now, deployment, site, List.copyOf(running.values()));
+      running.keySet().forEach(id -> logic.instanceReady(now, id, 1));
+      act(started -> started.switchConnected(modelSwitch.cookies()));
+    }
+
+    private void tick() {
+      act(logic -> logic.packetsCounted(now, modelSwitch.packetsByCookie));
+      act(logic -> logic.tick(now));
+      after(Duration.ofSeconds(1), this::tick);
+    }
+
+    SiteMessage.Report report() {
+      return toGlobal.stream()
+          .filter(SiteMessage.Report.class::isInstance)
+          .map(SiteMessage.Report.class::cast)
+          .reduce((a, b) -> b)
+          .orElseThrow();
+    }
+
+    List<InstanceInfo> instances(String function) {
+      return report().instances().stream()
+          .filter(instance -> instance.function().name().equals(function))
+          .toList();
+    }
+
+    void kill(String id) {
+      running.remove(id);
+      act(logic -> logic.instanceEnded(now, id));
+    }
+
+    /** Like the real reply, this returns once the switch has the rules. */
+    Optional<Sdp> request(CallRequest request) throws Refusal {
+      Optional<Sdp> sdp = logic.callRequested(now, request);
+      act(logic -> {});
+      run(switchDelay);
+      return sdp;
+    }
+
+    void fromGlobal(GlobalMessage message) {
+      act(logic -> logic.globalSaid(now, message));
+    }
+
+    void act(Consumer<SiteLogic> event) {
+      event.accept(logic);
+      Commands commands = logic.commands();
+      commands.peers().stream()
+          .filter(command -> !lost.test(command.message()))
+          .forEach(
+              command ->
+                  after(
+                      peerDelay,
+                      () ->
+                          nodes
+                              .get(command.to())
+                              .act(peer -> peer.peerSaid(now, id(), command.message()))));
+      commands.instances().forEach(this::drive);
+      switchCommands.addAll(commands.rules());
+      after(switchDelay, () -> commands.rules().forEach(modelSwitch::execute));
+      toGlobal.addAll(commands.global());
+      scscfs = commands.scscfs().orElse(scscfs);
+      logic
+          .nextDeadline()
+          .filter(due -> alarms.add(due))
+          .ifPresent(
+              due -> after(Duration.between(now, due), () -> act(woken -> woken.advance(now))));
+    }
+
+    private final Set<Instant> alarms = new HashSet<>();
+
+    private void drive(InstanceCommand command) {
+      instanceCommands.add(command);
+      if (command instanceof InstanceCommand.Start start) {
+        after(
+            Duration.ofMillis(300),
+            () -> {
+              running.put(start.instance().id(), start.instance());
+              act(logic -> logic.instanceReady(now, start.instance().id(), 1));
+            });
+      } else if (command instanceof InstanceCommand.Stop stop) {
+        after(Duration.ofMillis(10), () -> kill(stop.instance().id()));
+      }
+    }
+
+    @Override
+    public void toSlot(int slot, ModelSwitch.Packet packet) {
+      running.values().stream()
+          .filter(spec -> spec.function().carriesMedia() && spec.slot() == slot)
+          .findFirst()
+          .ifPresent(
+              spec ->
+                  modelSwitch.receive(
+                      SwitchPort.ofSlot(slot),
+                      packet.through(site.name() + "/" + spec.function())));
+    }
+
+    @Override
+    public void toTunnel(Action.Tunnel tunnel, ModelSwitch.Packet packet) {
+      tagsOnWan.add(tunnel.tag());
+      after(
+          WAN,
+          () -> nodes.get(tunnel.peer()).modelSwitch.receive(SwitchPort.tunnelTo(id()), packet));
+    }
+
+    @Override
+    public void toPhone(Action.Deliver delivery, ModelSwitch.Packet packet) {
+      heard
+          .computeIfAbsent(delivery.phone(), phone -> new ArrayList<>())
+          .add(
+              new Heard(
+                  packet.number(),
+                  new Endpoint(site.requireAddress(), delivery.fromPort()),
+                  packet.stages()));
+    }
+
+    @Override
+    public void toController(Miss miss) {
+      after(switchDelay, () -> act(logic -> logic.packetMissed(now, miss)));
+    }
+  }
+}
