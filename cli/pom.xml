@@ -39,6 +39,13 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- The end-to-end tests' ng client. They get JNA through the call generator. -->
+    <dependency>
+      <groupId>com.dampcake</groupId>
+      <artifactId>bencode</artifactId>
+      <version>1.4.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

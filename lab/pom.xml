@@ -14,5 +14,10 @@
       <artifactId>scalims-common</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.scalims</groupId>
+      <artifactId>scalims-traffic-gen</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

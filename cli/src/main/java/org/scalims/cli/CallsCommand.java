@@ -1,0 +1,32 @@
+package org.scalims.cli;
+
+import java.nio.file.Path;
+import org.scalims.lab.Lab;
+import org.scalims.traffic.Scenario;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "calls",
+    description = "Play a scenario of SIP calls in the running lab.",
+    footer = "  sudo scalims calls examples/demo-calls.yaml --scale 0.5 --report report.json")
+@SuppressWarnings("NullAway.Init") // picocli sets what is required.
+final class CallsCommand implements Runnable {
+  @Parameters(paramLabel = "SCENARIO", description = "The scenario file.")
+  Path scenario;
+
+  @Mixin Reporting reporting = new Reporting();
+
+  @Option(
+      names = "--scale",
+      paramLabel = "FACTOR",
+      description = "Multiplies every arrival rate (default: 1).")
+  double scale = 1;
+
+  @Override
+  public void run() {
+    reporting.of(Scenario.read(scenario).scaled(scale)).playIn(Lab.require("calls"));
+  }
+}

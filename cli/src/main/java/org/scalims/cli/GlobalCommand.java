@@ -1,0 +1,25 @@
+package org.scalims.cli;
+
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.scalims.common.deployment.DeploymentReader;
+import org.scalims.global.GlobalController;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "global",
+    description = "Run the global controller in the foreground.",
+    footer = "  scalims global /etc/scalims/deployment.yaml")
+@SuppressWarnings("NullAway.Init") // picocli sets what is required.
+final class GlobalCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "DEPLOYMENT", description = "The deployment file.")
+  Path deployment;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Foreground.untilSignalled(GlobalController.start(DeploymentReader.read(deployment))::close);
+    return ExitCode.OK;
+  }
+}

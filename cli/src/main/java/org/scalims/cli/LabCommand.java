@@ -1,0 +1,68 @@
+package org.scalims.cli;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import org.scalims.common.host.Installation;
+import org.scalims.lab.Lab;
+import org.scalims.lab.LabInfo;
+import org.scalims.lab.LabInfo.SiteInfo;
+import org.scalims.local.cscf.SubscriberStore;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "lab",
+    description = "Run several sites on this machine.",
+    footer = "  sudo scalims lab up && sudo scalims status; sudo scalims lab down")
+final class LabCommand {
+  @Command(
+      description = "Start the lab, and return when calls can be made.",
+      footer = "  sudo scalims lab up examples/demo.yaml")
+  void up(
+      @Parameters(
+              paramLabel = "DEPLOYMENT",
+              arity = "0..1",
+              description = "The deployment file (default: examples/lab.yaml).")
+          Optional<Path> deployment) {
+    Installation installation = Installation.current();
+    Path file = deployment.orElseGet(() -> installation.example("lab.yaml"));
+    print(Lab.up(installation, file, SubscriberStore::read).info());
+  }
+
+  @Command(
+      description = "Show the lab's addresses, namespaces and processes.",
+      footer = "  sudo scalims lab info --json")
+  void info(@Option(names = "--json", description = "Print JSON, with the token.") boolean json) {
+    LabInfo info = Lab.require("lab info").info();
+    if (json) {
+      System.out.print(JsonText.of(info));
+    } else {
+      print(info);
+    }
+  }
+
+  @Command(
+      description = "Remove the lab, or what a crash left of it.",
+      footer = "  sudo scalims lab down")
+  void down() {
+    Lab.down();
+  }
+
+  private static void print(LabInfo info) {
+    Table sites =
+        new Table("SITE", "NETNS", "ADDRESS", "NG", "PID", "USERS NETNS", "USERS ADDRESS");
+    for (SiteInfo site : info.sites()) {
+      sites.add(
+          site.name(),
+          site.netns(),
+          site.address(),
+          site.ng(),
+          site.controllerPid(),
+          site.usersNetns(),
+          site.usersAddress());
+    }
+    System.out.print(
+        "API at " + info.api() + ", global controller's pid " + info.globalPid() + "\n\n" + sites);
+  }
+}

@@ -1,0 +1,49 @@
+package org.scalims.cli;
+
+import java.nio.file.Path;
+import java.text.Normalizer;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.DeploymentReader;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.host.Installation;
+import org.scalims.common.host.RunDirectory;
+import org.scalims.local.LocalController;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "local",
+    description = "Run one site's controller in the foreground.",
+    footer = "  sudo scalims local /etc/scalims/deployment.yaml --site tokyo")
+@SuppressWarnings("NullAway.Init") // picocli sets what is required.
+final class LocalCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "DEPLOYMENT", description = "The deployment file.")
+  Path file;
+
+  @Option(names = "--site", paramLabel = "NAME", required = true, description = "This host's site.")
+  String siteName;
+
+  @Option(
+      names = "--run-dir",
+      paramLabel = "DIR",
+      description = "Records what the site runs (default: /run/scalims/site-ID).")
+  Optional<Path> runDirectory = Optional.empty();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Deployment deployment = DeploymentReader.read(file);
+    Site site = deployment.site(Normalizer.normalize(siteName, Normalizer.Form.NFC));
+    RunDirectory run =
+        new RunDirectory(
+            runDirectory
+                .orElse(Path.of("/run/scalims/site-" + site.id().number()))
+                .toAbsolutePath());
+    Foreground.untilSignalled(
+        LocalController.start(deployment, site, Installation.current(), run)::close);
+    return ExitCode.OK;
+  }
+}

@@ -1,0 +1,56 @@
+package org.scalims.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.scalims.common.Failure;
+import org.scalims.common.host.Installation;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "nf",
+    description = "Run a graph on a capture, offline.",
+    footer = "  scalims nf dataplane-nfs/graphs/ids.click --read in.pcap --write out.pcap")
+@SuppressWarnings("NullAway.Init") // picocli sets what is required.
+final class NfCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "GRAPH", description = "A graph in Click's language.")
+  Path graph;
+
+  @Option(
+      names = "--read",
+      paramLabel = "IN",
+      required = true,
+      description = "The capture to read.")
+  Path in;
+
+  @Option(
+      names = "--write",
+      paramLabel = "OUT",
+      required = true,
+      description = "Receives the packets that leave the graph.")
+  Path out;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    String program = Installation.current().dataPlane().toString();
+    try {
+      Process replay =
+          new ProcessBuilder(
+                  program,
+                  "replay",
+                  graph.toString(),
+                  "--read",
+                  in.toString(),
+                  "--write",
+                  out.toString())
+              .inheritIO()
+              .start();
+      Runtime.getRuntime().addShutdownHook(new Thread(replay::destroy, "stop-replay"));
+      return replay.waitFor();
+    } catch (IOException e) {
+      throw Failure.cannot("run " + program, e);
+    }
+  }
+}

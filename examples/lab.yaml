@@ -1,0 +1,28 @@
+---
+# The default lab: four sites, with 1/50 of the capacities in table 2.2 of the thesis, so that a
+# few calls are enough to make it scale. The lab gives the sites their addresses.
+sites:
+  - {name: tokyo, id: 1}
+  - {name: hong-kong, id: 2}
+  - {name: london, id: 3}
+  - {name: houston, id: 4}
+
+chain:
+  - {name: firewall, capacityPps: 700}
+  - {name: ids, capacityPps: 400}
+  - {name: transcoder, capacityPps: 300}
+
+signalling:
+  site: tokyo
+  pCscf: {capacityTps: 10}
+  sCscf: {capacityTps: 4}
+
+lab:
+  # One-way: half of the round trips that WonderNetwork measured in 2018.
+  links:
+    - {between: [tokyo, hong-kong], delay: 26ms}
+    - {between: [tokyo, london], delay: 108.5ms}
+    - {between: [tokyo, houston], delay: 68.5ms}
+    - {between: [hong-kong, london], delay: 123ms}
+    - {between: [hong-kong, houston], delay: 94ms}
+    - {between: [london, houston], delay: 50.5ms}

@@ -1,0 +1,113 @@
+package org.scalims.lab;
+
+import java.util.List;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.host.Namespace;
+import org.scalims.common.host.RunDirectory;
+import org.scalims.common.model.Ipv4;
+import org.scalims.lab.Subnet.Machine;
+
+/**
+ * The lab's namespaces and links. Every interface is made inside a namespace, so the host's own
+ * network never changes.
+ *
+ * <pre>
+ * site1  eth0 --- site1  +--------+
+ * users1 eth0 --- users1 | router | wan --- wan-element (the Wan element sends each packet back)
+ * site2  eth0 --- site2  +--------+
+ * </pre>
+ */
+final class Network {
+  static final Namespace ROUTER = new Namespace("scalims-wan");
+  static final String ELEMENT_INTERFACE = "wan-element";
+
+  private static final String WAN_INTERFACE = "wan";
+
+  /**
+   * No interface has this address or its MAC. The kernel therefore ignores what arrives at the
+   * element's end of the veth, and only the element's packet socket sees it.
+   */
+  private static final Ipv4 WAN_NEXT_HOP = Ipv4.of("198.19.255.254");
+
+  private Network() {}
+
+  /** Makes the router, which sends out on the WAN whatever has not just come back from it. */
+  static void createRouter(RunDirectory run) {
+    run.createNamespace(ROUTER.name());
+    // Set before any interface exists. A packet returns from the WAN on an interface that is not
+    // the way to its source, which reverse-path filtering would take for forgery.
+    ROUTER.run(
+        "sysctl",
+        "-qw",
+        "net.ipv4.ip_forward=1",
+        "net.ipv4.conf.all.rp_filter=0",
+        "net.ipv4.conf.default.rp_filter=0",
+        "net.ipv4.conf.all.send_redirects=0",
+        "net.ipv4.conf.default.send_redirects=0");
+    ROUTER.ip(
+        "link add "
+            + WAN_INTERFACE
+            + " type veth peer name "
+            + ELEMENT_INTERFACE
+            + "\n"
+            + "link set "
+            + ELEMENT_INTERFACE
+            + " up\n"
+            + neighbour(WAN_INTERFACE, WAN_NEXT_HOP)
+            + routeToAll(WAN_INTERFACE, WAN_NEXT_HOP)
+            + " table 100\n"
+            + "rule add priority 10 iif "
+            + WAN_INTERFACE
+            + " table main\n"
+            + "rule add priority 30 table 100\n");
+    computeChecksums(ROUTER, WAN_INTERFACE);
+    computeChecksums(ROUTER, ELEMENT_INTERFACE);
+  }
+
+  /** Adds a site's host and users, who reach each other without crossing the WAN. */
+  static void addSite(RunDirectory run, Site site) {
+    Subnet subnet = new Subnet(site.id());
+    for (Machine machine : List.of(subnet.host(), subnet.users())) {
+      attach(run, machine, subnet.gateway());
+    }
+    ROUTER.ip("rule add priority 20 from %1$s to %1$s table main\n".formatted(subnet.prefix()));
+  }
+
+  private static void attach(RunDirectory run, Machine machine, Ipv4 gateway) {
+    Namespace namespace = run.createNamespace(machine.namespace().name());
+    String port = machine.name();
+    ROUTER.ip(
+        "link add %s address %s type veth peer name eth0 address %s mtu 1500 netns %s\n"
+                .formatted(port, mac(gateway), mac(machine.address()), namespace.name())
+            + "address add %s/32 dev %s\n".formatted(gateway, port)
+            + neighbour(port, machine.address())
+            + "route add %s/32 dev %s\n".formatted(machine.address(), port));
+    namespace.ip(
+        "address add %s/32 dev eth0\n".formatted(machine.address())
+            + neighbour("eth0", gateway)
+            + routeToAll("eth0", gateway)
+            + "\n");
+    computeChecksums(ROUTER, port);
+    computeChecksums(namespace, "eth0");
+  }
+
+  /** Brings an interface up with its one neighbour known, so that no packet waits for ARP. */
+  private static String neighbour(String device, Ipv4 address) {
+    return "link set %1$s up\nneighbour add %2$s lladdr %3$s dev %1$s nud permanent\n"
+        .formatted(device, address, mac(address));
+  }
+
+  private static String routeToAll(String device, Ipv4 nextHop) {
+    return "route add %s via %s dev %s onlink".formatted(Subnet.ALL, nextHop, device);
+  }
+
+  /** A locally administered MAC address that ends in the IP address. */
+  private static String mac(Ipv4 address) {
+    return "02:00" + "%08x".formatted(address.bits()).replaceAll("..", ":$0");
+  }
+
+  /** A veth leaves checksums to hardware that is not there, and packet sockets pass that on. */
+  private static void computeChecksums(Namespace namespace, String device) {
+    namespace.run("ethtool", "--offload", device, "tx", "off");
+  }
+}

@@ -1,0 +1,42 @@
+package org.scalims.lab;
+
+import org.scalims.common.host.Namespace;
+import org.scalims.common.model.Ipv4;
+import org.scalims.common.model.SiteId;
+
+/** The /24 of one site, which holds its host and its users. */
+record Subnet(SiteId site) {
+  /** RFC 2544 sets this block aside for tests, so no real host has one of the lab's addresses. */
+  static final String ALL = "198.18.0.0/15";
+
+  /**
+   * A namespace that hangs off the router.
+   *
+   * @param name also that of the router's interface to it
+   */
+  record Machine(String name, Ipv4 address) {
+    Namespace namespace() {
+      return new Namespace("scalims-" + name);
+    }
+  }
+
+  String prefix() {
+    return address(0) + "/24";
+  }
+
+  Ipv4 gateway() {
+    return address(1);
+  }
+
+  Machine host() {
+    return new Machine("site" + site.number(), address(2));
+  }
+
+  Machine users() {
+    return new Machine("users" + site.number(), address(130));
+  }
+
+  private Ipv4 address(int host) {
+    return Ipv4.of("198.18." + site.number() + "." + host);
+  }
+}
