@@ -14,6 +14,7 @@ import org.scalims.common.host.Daemon;
 import org.scalims.common.host.Namespace;
 import org.scalims.common.host.Programs;
 import org.scalims.common.host.RunDirectory;
+import org.scalims.common.host.Wait;
 import org.scalims.local.rules.SwitchPort;
 
 /**
@@ -102,6 +103,9 @@ public final class Fabric {
             + " up\nroute add default via "
             + Uplink.HOST_ADDRESS
             + "\n");
+    // The switch refuses a route until it has heard from the kernel of the bridge's address.
+    Wait.until(
+        START_LIMIT, () -> appctl("ovs/route/show").contains("SRC " + Uplink.SWITCH_ADDRESS));
     appctl("ovs/route/add", "0.0.0.0/0", BRIDGE, Uplink.HOST_ADDRESS);
     appctl("tnl/neigh/aging", "3600");
     directory.write(LAYOUT_FILE, String.join(" ", layout()));
@@ -206,12 +210,12 @@ public final class Fabric {
     Programs.run(words);
   }
 
-  private void appctl(String... arguments) {
+  private String appctl(String... arguments) {
     List<String> words =
         new ArrayList<>(
             List.of("ovs-appctl", "--timeout=5", "--target=" + directory.file("switch.ctl")));
     words.addAll(List.of(arguments));
-    Programs.run(words);
+    return Programs.run(words);
   }
 
   private List<String> withOvsDirectory(String... command) {
