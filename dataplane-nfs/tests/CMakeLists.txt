@@ -3,7 +3,8 @@ find_package(GTest REQUIRED)
 file(GLOB TESTS CONFIGURE_DEPENDS *.cc)
 add_executable(dataplane-tests ${TESTS})
 # GoogleTest's headers cost more than the tests do, so the tests are always one unit.
-set_target_properties(dataplane-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(dataplane-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 target_link_libraries(dataplane-tests PRIVATE dataplane GTest::gmock GTest::gtest_main)
 target_compile_definitions(dataplane-tests PRIVATE
   GRAPHS_DIRECTORY="${PROJECT_SOURCE_DIR}/graphs"

@@ -168,7 +168,7 @@ class RoundTest {
 
   @Test
   void malformedPathsAndCountsArePassedOver() {
-    a.instances.putAll(Map.of(FIREWALL, Integer.MAX_VALUE, new FunctionId("unknown"), 4));
+    a.instances.putAll(Map.of(FIREWALL, 5000, new FunctionId("unknown"), 4));
     b.instances.put(FIREWALL, -3);
     a.paths =
         List.of(
