@@ -68,7 +68,7 @@ public final class Lab {
     if (!Files.exists(RUN.path())) {
       return;
     }
-    if (RUN.read(KEPT).isPresent() && find().filter(RunningLab::healthy).isPresent()) {
+    if (RUN.read(KEPT).isPresent() && find().filter(lab -> lab.casualty().isEmpty()).isPresent()) {
       throw new Failure("a lab is already up: use it, or end it with scalims lab down");
     }
     LOG.info("removing what an earlier lab left behind");

@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.scalims.common.Failure;
 import org.scalims.common.api.ApiClient;
-import org.scalims.common.api.Status.Health;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.Site;
 import org.scalims.common.host.Daemon;
@@ -82,16 +81,6 @@ public final class RunningLab {
 
   private ApiClient api() {
     return new ApiClient(apiUrl(), Optional.of(token()));
-  }
-
-  /** Whether all its daemons run and every site is up. */
-  boolean healthy() {
-    try {
-      return casualty().isEmpty()
-          && api().status().sites().stream().allMatch(site -> site.health() == Health.UP);
-    } catch (Failure unanswered) {
-      return false;
-    }
   }
 
   /** Why calls cannot be made yet; empty when they can. */

@@ -138,6 +138,7 @@ public final class LocalController implements AutoCloseable {
               + directory.path());
     }
     Uplink.interfaceOf(site.requireAddress());
+    Uplink.requireNotEphemeral(deployment.ports());
     Preflight.requireFreeUdp(new Endpoint(Ipv4.LOOPBACK, deployment.ports().ng()), "ng");
     Preflight.requireFreeTcp(
         new Endpoint(site.requireAddress(), deployment.ports().peers()), "links from other sites");

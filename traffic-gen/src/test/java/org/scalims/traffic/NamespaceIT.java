@@ -37,7 +37,7 @@ class NamespaceIT {
               new Target(StandIn.DOMAIN, 10, StandIn.PASSWORD, sites, api.client()),
               new PrintWriter(Writer.nullWriter()));
 
-      assertThat(namespace.run("ss", "-Hlun")).contains(proxy.toString());
+      assertThat(namespace.run("ss", "-Hlun")).contains(":" + proxy.port() + " ");
       assertThat(report.calls().completed()).isEqualTo(2);
       assertThat(report.media().received()).isEqualTo(80);
       assertThat(report.instances().missedPolls()).isZero();

@@ -12,6 +12,8 @@ import org.scalims.cli.e2e.Phone.Packet;
 
 /** A call set up with ng alone, in the order of two P-CSCFs. Closing it closes its phones. */
 final class Call implements AutoCloseable {
+  private static final double SHORTEST_LINK_MS = 26;
+
   final Phone caller;
   final Phone callee;
 
@@ -64,6 +66,12 @@ final class Call implements AutoCloseable {
           .as("delay in ms of %s", name)
           .isGreaterThanOrEqualTo(leastDelayMs);
     }
+    assertThat(heard)
+        .as("some packet from %s crosses the WAN only once", direction)
+        .anyMatch(
+            packet ->
+                (packet.nanos() - from.sent.get(packet.sequence()).nanos()) / 1e6
+                    < leastDelayMs + SHORTEST_LINK_MS);
   }
 
   private String offer(Ng site, String sdp) throws IOException {

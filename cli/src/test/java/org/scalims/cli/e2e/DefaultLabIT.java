@@ -60,15 +60,11 @@ class DefaultLabIT {
   @Test
   void idleInstancesAreSmallAndQuiet() throws Exception {
     Duration window = Duration.ofSeconds(5);
-    List<Long> pids =
-        lab.instances().stream()
-            .filter(instance -> !instance.function().endsWith("-cscf"))
-            .map(Lab.Instance::pid)
-            .toList();
+    List<Long> pids = lab.instances().stream().map(Lab.Instance::pid).toList();
     Map<Long, Double> before = pids.stream().collect(Collectors.toMap(p -> p, Host::cpuSeconds));
     Thread.sleep(window.toMillis());
 
-    assertThat(pids).hasSizeGreaterThanOrEqualTo(12);
+    assertThat(pids).hasSizeGreaterThanOrEqualTo(17);
     for (long pid : pids) {
       assertThat(Host.residentMb(pid)).isStrictlyBetween(0.0, 100.0);
       assertThat(Host.cpuSeconds(pid) - before.get(pid)).isLessThan(0.02 * window.toSeconds());

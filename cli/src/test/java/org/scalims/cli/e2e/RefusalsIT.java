@@ -85,7 +85,7 @@ class RefusalsIT {
 
   @Test
   void busyApiPortIsNamed() throws Exception {
-    try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String api = "127.0.0.1:" + busy.getLocalPort();
       Path file = write("lab.yaml", ONE_SITE + "global: {api: '" + api + "'}\n");
 

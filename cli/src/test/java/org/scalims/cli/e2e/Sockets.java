@@ -24,7 +24,7 @@ final class Sockets {
 
   private Sockets() {}
 
-  /** On a thread of its own, because {@code setns} moves the calling thread for good. */
+  /** On a thread of its own, because setns(2) moves the calling thread for good. */
   static DatagramChannel udp(String netns, InetSocketAddress local) throws Exception {
     FutureTask<DatagramChannel> open =
         new FutureTask<>(

@@ -29,7 +29,7 @@ final class PortsReader {
             .find("media")
             .map(
                 range ->
-                    range.as("a range of at least 4 ports such as 20000-29999", PortsReader::range))
+                    range.as("a range of at least 5 ports such as 20000-29999", PortsReader::range))
             .orElse(new Range(usual.firstMedia(), usual.lastMedia()));
     Ports ports =
         new Ports(
@@ -82,7 +82,7 @@ final class PortsReader {
             range ->
                 range.first() >= 1024
                     && range.last() <= 65535
-                    && range.last() - range.first() >= 3);
+                    && range.last() - range.first() >= 4);
   }
 
   private static void requireApart(Value where, Map<String, Range> ranges) {

@@ -4,6 +4,7 @@ import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Scanner;
 import java.util.stream.Collectors;
 import org.scalims.common.Failure;
 import org.scalims.common.deployment.Deployment;
@@ -30,6 +31,7 @@ public final class Uplink {
   static final int MTU = 1600;
 
   private static final String HOST_END = "scalims0";
+  private static final String EPHEMERAL_PORTS = "net.ipv4.ip_local_port_range";
 
   private Uplink() {}
 
@@ -112,6 +114,18 @@ public final class Uplink {
                 deployment.sites().stream()
                     .map(peer -> peer.requireAddress().toString())
                     .collect(Collectors.joining(", "))));
+  }
+
+  /** The whole media range goes to the switch, so the host's own sockets must not be given it. */
+  public static void requireNotEphemeral(Ports ports) {
+    Scanner range = new Scanner(Programs.run(List.of("sysctl", "-n", EPHEMERAL_PORTS)));
+    int first = range.nextInt();
+    int last = range.nextInt();
+    if (ports.firstMedia() <= last && first <= ports.lastMedia()) {
+      throw new Failure(
+          "ports.media (%d-%d) overlaps this host's %s (%d-%d): move one of them"
+              .formatted(ports.firstMedia(), ports.lastMedia(), EPHEMERAL_PORTS, first, last));
+    }
   }
 
   /** The name of the host's interface that has an address. */

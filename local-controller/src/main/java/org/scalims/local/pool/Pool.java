@@ -53,6 +53,10 @@ final class Pool {
 
   /** Reuses, starts or parks instances. Returns whether it still lacks some for want of slots. */
   boolean reconcile(long interval, Launcher launcher) {
+    if (function.equals(FunctionId.P_CSCF) && instances.stream().noneMatch(this::isPermanent)) {
+      // No warm one can stand in for it, and a new one takes the lowest free port.
+      launcher.launch(function, reason).ifPresent(instances::add);
+    }
     while (provisioned() < target) {
       Optional<Instance> warm = buffer.reuse();
       if (warm.isPresent()) {

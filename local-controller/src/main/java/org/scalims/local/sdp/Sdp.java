@@ -19,7 +19,7 @@ public record Sdp(List<String> session, List<Media> media) {
   private static final int MAX_STREAMS = 16;
   private static final Pattern MEDIA_LINE = Pattern.compile("m=(\\S+) +(\\d{1,5}) +(\\S+)(.*)");
   private static final Pattern CONNECTION = Pattern.compile("c=IN +IP4 +(\\S+) *");
-  private static final Pattern ORIGIN = Pattern.compile("(o=.* IN) IP[46] \\S+ *");
+  private static final Pattern ORIGIN = Pattern.compile("(?s)^(o=.* IN) IP[46] \\S+ *");
   private static final Ipv4 NOWHERE = new Ipv4(0);
 
   public static Sdp parse(String text) throws Refusal {

@@ -190,6 +190,18 @@ class ScalingTest {
   }
 
   @Test
+  void permanentPcscfIsReplacedThoughAnotherIsWarm() {
+    round(Map.of("p-cscf", 2));
+    round(Map.of("p-cscf", 1));
+    world.tokyo.kill(ids("p-cscf").get(0));
+    world.runSeconds(2);
+    assertThat(world.tokyo.instances("p-cscf"))
+        .filteredOn(instance -> instance.state() == WORKING)
+        .extracting(instance -> instance.address().orElseThrow())
+        .containsExactly("198.18.1.2:5060");
+  }
+
+  @Test
   void otherSitesLearnOfNewScscfs() {
     round(Map.of("s-cscf", 2));
     assertThat(world.london.scscfs)
