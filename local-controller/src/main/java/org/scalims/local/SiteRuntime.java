@@ -112,6 +112,14 @@ final class SiteRuntime {
     carryOut();
   }
 
+  /**
+   * Handles an event after the packets that the switch has missed so far. Were it to install their
+   * rule while they wait to be read, later packets would overtake them.
+   */
+  private void afterMisses(Consumer<Instant> event) {
+    openFlow.confirm(answered -> handle(event));
+  }
+
   private void carryOut() {
     Commands commands = logic.commands();
     commands.peers().forEach(peers::send);
@@ -127,7 +135,7 @@ final class SiteRuntime {
             .map(
                 due ->
                     loop.schedule(
-                        () -> handle(logic::advance),
+                        () -> afterMisses(logic::advance),
                         Duration.between(now(), due).toNanos(),
                         TimeUnit.NANOSECONDS));
   }
@@ -200,7 +208,11 @@ final class SiteRuntime {
 
     @Override
     public void said(SiteId peer, PeerMessage message) {
-      handle(now -> logic.peerSaid(now, peer, message));
+      if (message instanceof PeerMessage.Ping || message instanceof PeerMessage.Pong) {
+        handle(now -> logic.peerSaid(now, peer, message));
+      } else {
+        afterMisses(now -> logic.peerSaid(now, peer, message));
+      }
     }
   }
 

@@ -27,6 +27,9 @@ import org.projectfloodlight.openflow.types.OFPort;
 import org.projectfloodlight.openflow.types.TableId;
 import org.projectfloodlight.openflow.types.TransportPort;
 import org.projectfloodlight.openflow.types.U64;
+import org.scalims.common.model.Ipv4;
+import org.scalims.common.model.Pair;
+import org.scalims.common.model.SiteId;
 import org.scalims.local.fabric.Uplink;
 import org.scalims.local.rules.Action;
 import org.scalims.local.rules.Match;
@@ -35,7 +38,9 @@ import org.scalims.local.rules.Rule;
 import org.scalims.local.rules.SwitchCommand;
 import org.scalims.local.rules.SwitchPort;
 import org.scalims.local.rules.Table;
+import org.scalims.local.tag.FlowId;
 import org.scalims.local.tag.Label;
+import org.scalims.local.tag.Tag;
 
 /**
  * Our rules and commands in OpenFlow's terms. It uses no vendor extension, since OpenFlowJ could
@@ -61,6 +66,26 @@ final class Messages {
         .setFlags(Set.of(OFMeterFlags.PKTPS))
         .setBands(List.of(OF.meterBands().buildDrop().setRate(STRAY_PACKETS_PER_SECOND).build()))
         .build();
+  }
+
+  /**
+   * A packet that the switch hands straight back. Loading the classes for a first missed packet
+   * takes longer than the gap between two of a call, and the second would overtake it.
+   */
+  static OFMessage rehearsal() {
+    SiteId site = new SiteId(1);
+    Label label = new Label(new Tag(new Pair(site, site), 0), 0, new FlowId(site, 0));
+    ByteBuffer frame = ByteBuffer.allocate(64).putShort(12, (short) EthType.IPv4.getValue());
+    frame.put(14, (byte) 0x45).putShort(16, (short) 50).put(23, (byte) 17);
+    return of(
+        new SwitchCommand.Forward(
+            new Miss(Table.CLASSIFY, SwitchPort.UPLINK, frame),
+            List.of(new Action.Mark(label, Ipv4.LOOPBACK), new Action.ToController())));
+  }
+
+  static boolean isRehearsal(Miss packet) {
+    return packet.inPort().number() == OFPort.CONTROLLER.getPortNumber()
+        && Label.of(packet.frame()).isPresent();
   }
 
   /** Without {@code OFGroup.ANY} the answer is empty. */

@@ -23,6 +23,7 @@ import org.projectfloodlight.openflow.protocol.OFPacketIn;
 import org.projectfloodlight.openflow.protocol.OFStatsReplyFlags;
 import org.projectfloodlight.openflow.protocol.errormsg.OFMeterModFailedErrorMsg;
 import org.projectfloodlight.openflow.types.TableId;
+import org.scalims.local.rules.Miss;
 import org.scalims.local.rules.Table;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,8 +89,9 @@ final class SwitchSession extends SimpleChannelInboundHandler<OFMessage> {
   @Override
   protected void channelRead0(ChannelHandlerContext context, OFMessage message) {
     if (message instanceof OFPacketIn packet) {
-      if (ready()) {
-        listener.missed(Messages.miss(packet));
+      Miss miss = Messages.miss(packet);
+      if (!Messages.isRehearsal(miss) && ready()) {
+        listener.missed(miss);
       }
     } else if (message instanceof OFBarrierReply) {
       awaitingBarrier.remove().accept(true);
@@ -106,6 +108,7 @@ final class SwitchSession extends SimpleChannelInboundHandler<OFMessage> {
           List.of(
               Messages.OF.buildSetConfig().setMissSendLen(Messages.WHOLE_PACKET).build(),
               Messages.strayMeter(),
+              Messages.rehearsal(),
               Messages.listRules(TableId.ALL, LISTING_XID)));
     } else if (message instanceof OFErrorMsg error && !isMeterFromEarlier(error)) {
       LOG.error("the switch refused a message: {}", error);

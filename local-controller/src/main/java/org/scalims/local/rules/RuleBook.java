@@ -24,9 +24,15 @@ public final class RuleBook {
   /** A flow that never pauses is handed over after this long regardless. */
   static final Duration MAX_RELAY = Duration.ofSeconds(1);
 
-  private record Relayed(Rule rule, Instant since, Instant lastPacket) {
+  /**
+   * Word of a flow from another site comes by the same WAN as its packets, so the first may be on
+   * its heels. That one is awaited this long, rather than raced.
+   */
+  static final Duration FIRST_PACKET = Duration.ofMillis(40);
+
+  private record Relayed(Rule rule, Instant since, Instant quietAt) {
     Instant handOverAt() {
-      return Collections.min(List.of(lastPacket.plus(GAP), since.plus(MAX_RELAY)));
+      return Collections.min(List.of(quietAt, since.plus(MAX_RELAY)));
     }
   }
 
@@ -45,11 +51,16 @@ public final class RuleBook {
 
   public void put(Instant now, Rule rule) {
     List<Miss> early = held.release(rule.match());
-    if (early.isEmpty() && !relayed.containsKey(rule.match())) {
-      reconciler.put(rule);
-    } else {
+    Relayed flow = relayed.get(rule.match());
+    if (!early.isEmpty()) {
       relay(now, rule);
       early.forEach(packet -> forward(packet, rule));
+    } else if (flow != null) {
+      relayed.put(rule.match(), new Relayed(rule, flow.since(), flow.quietAt()));
+    } else if (rule.match() instanceof Match.Arriving && reconciler.find(rule.match()).isEmpty()) {
+      relayed.put(rule.match(), new Relayed(rule, now, now.plus(FIRST_PACKET)));
+    } else {
+      reconciler.put(rule);
     }
   }
 
@@ -77,8 +88,8 @@ public final class RuleBook {
   private void relay(Instant now, Rule rule) {
     relayed.merge(
         rule.match(),
-        new Relayed(rule, now, now),
-        (earlier, later) -> new Relayed(rule, earlier.since(), now));
+        new Relayed(rule, now, now.plus(GAP)),
+        (earlier, later) -> new Relayed(rule, earlier.since(), later.quietAt()));
   }
 
   private void forward(Miss packet, Rule rule) {
