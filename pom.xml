@@ -21,6 +21,7 @@
     <module>global-controller</module>
     <module>local-controller</module>
     <module>traffic-gen</module>
+    <module>simulator</module>
     <module>lab</module>
     <module>cli</module>
   </modules>

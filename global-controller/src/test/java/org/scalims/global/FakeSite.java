@@ -70,7 +70,7 @@ public final class FakeSite {
       return Optional.empty();
     } else if (message instanceof GlobalMessage.Freeze) {
       return Optional.of(
-          new SiteMessage.Provision(id, message.round(), Map.copyOf(instances), paths));
+          new SiteMessage.Provision(id, message.round(), Map.copyOf(instances), paths, List.of()));
     } else if (message instanceof GlobalMessage.Decision decision) {
       instances.putAll(decision.instances());
       savedPaths = decision.paths();

@@ -77,13 +77,13 @@ final class Blueprint {
                 Optional.of(run.write(SUBSCRIBERS_FILE, subscribers)),
                 signalling.pCscf(),
                 signalling.sCscf()),
-            given.scaling(),
+            given.scaling(), given.forecasting(),
             new Global(
                 given.global().site(),
                 ApiRelay.inLab(given.global().api()),
                 Optional.of(run.write(TOKEN_FILE, secret()))),
             given.ports(),
-            given.pinnedPaths(),
+            given.pinnedPaths(), given.siteLimits(),
             given.labLinks());
     run.write(DEPLOYMENT_FILE, DeploymentWriter.write(lab));
   }
@@ -93,7 +93,7 @@ final class Blueprint {
         site.name(),
         site.id(),
         Optional.of(new Subnet(site.id()).host().address()),
-        site.maxInstances());
+        site.maxInstances(), site.prices());
   }
 
   private static NetworkFunction enforcingCapacity(NetworkFunction stage) {

@@ -3,11 +3,13 @@ package org.scalims.common.deployment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.scalims.common.Failure;
 import org.scalims.common.Text;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.Endpoint;
+import org.scalims.common.model.Pair;
 import org.scalims.common.model.SiteId;
 
 /**
@@ -22,9 +24,11 @@ public record Deployment(
     List<NetworkFunction> chain,
     Signalling signalling,
     Scaling scaling,
+    Forecasting forecasting,
     Global global,
     Ports ports,
     List<ChainPath> pinnedPaths,
+    List<SiteLimit> siteLimits,
     List<LabLink> labLinks) {
   public static final int MAX_STAGES = 8;
 
@@ -59,11 +63,24 @@ public record Deployment(
     return functions;
   }
 
-  /** Whether a path fits the chain, passes only known sites, and has no loop. */
+  /**
+   * Whether a path fits the chain, passes only known sites that its pair may enter, and has no
+   * loop.
+   */
   public boolean allows(ChainPath path) {
     return path.stages().size() == chain.size()
         && path.loopFree()
+        && siteLimits.stream().allMatch(limit -> limit.allows(path))
         && path.route().stream().allMatch(site -> findSite(site).isPresent());
+  }
+
+  /** The only sites that a pair's audio may enter; empty if it may enter any. */
+  public Optional<Set<SiteId>> allowedSites(Pair pair) {
+    return siteLimits.stream()
+        .filter(limit -> limit.covers(pair))
+        .map(SiteLimit::sites)
+        .reduce(
+            (some, others) -> some.stream().filter(others::contains).collect(Collectors.toSet()));
   }
 
   /** Where the global controller accepts the sites' links. */

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.Endpoint;
 import org.scalims.common.model.FunctionId;
@@ -26,6 +27,8 @@ public final class DeploymentReader {
   private static final Pattern SITE_NAME = Pattern.compile("[\\p{L}\\d][\\p{L}\\p{M}\\d._-]{0,39}");
   private static final Pattern DOMAIN = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,126}[a-z0-9])?");
   private static final int MAX_PAIRS = SiteId.MAX * SiteId.MAX;
+  private static final int MAX_LIMITS = 1000;
+  private static final double MAX_PRICE = 1e6;
   private static final Duration MAX_LINK_DELAY = Duration.ofSeconds(2);
 
   private final Section root;
@@ -41,9 +44,11 @@ public final class DeploymentReader {
             "chain",
             "signalling",
             "scaling",
+            "forecast",
             "global",
             "ports",
             "paths",
+            "allowedSites",
             "lab");
     root.find("version")
         .ifPresent(
@@ -64,19 +69,24 @@ public final class DeploymentReader {
 
   private Deployment deployment() {
     root.get("sites").list(1, SiteId.MAX).forEach(this::addSite);
+    List<SiteLimit> limits = siteLimits();
     return new Deployment(
         List.copyOf(sites),
         chain,
         signalling(),
-        scaling(),
+        ScalingSection.read(root),
+        ForecastingSection.read(root, this::siteId),
         global(),
         root.find("ports").map(PortsReader::read).orElse(Ports.DEFAULT),
-        pinnedPaths(),
+        pinnedPaths(limits),
+        limits,
         labLinks());
   }
 
   private void addSite(Value item) {
-    Section section = item.section("name", "id", "address", "maxInstances");
+    Section section =
+        item.section(
+            "name", "id", "address", "maxInstances", "instancePricePerHour", "egressPricePerGb");
     Site site =
         new Site(
             section
@@ -95,7 +105,16 @@ public final class DeploymentReader {
             section
                 .find("maxInstances")
                 .map(count -> count.integer(chain.size(), 250))
-                .orElse(Math.max(12, 2 * chain.size())));
+                .orElse(Math.max(12, 2 * chain.size())),
+            new Prices(
+                section
+                    .find("instancePricePerHour")
+                    .map(price -> price.number(0, MAX_PRICE))
+                    .orElse(Prices.DEFAULT.instancePerHour()),
+                section
+                    .find("egressPricePerGb")
+                    .map(price -> price.number(0, MAX_PRICE))
+                    .orElse(Prices.DEFAULT.egressPerGb())));
     for (Site other : sites) {
       if (other.name().equals(site.name())) {
         throw section.get("name").error("there is already a site named " + site.name());
@@ -138,45 +157,6 @@ public final class DeploymentReader {
         FunctionReader.cscf(section, "sCscf", FunctionId.S_CSCF, 200));
   }
 
-  private Scaling scaling() {
-    Section section =
-        root.section(
-            "scaling",
-            "preset",
-            "interval",
-            "bufferIntervals",
-            "maxDelay",
-            "headroom",
-            "proactive",
-            "reactive",
-            "dropsSignal");
-    Scaling preset =
-        section
-            .find("preset")
-            .map(
-                name ->
-                    name.oneOf(
-                        "preset", Map.of("default", Scaling.DEFAULT, "thesis", Scaling.THESIS)))
-            .orElse(Scaling.DEFAULT);
-    return new Scaling(
-        section
-            .find("interval")
-            .map(value -> value.duration(Duration.ofSeconds(2), Duration.ofHours(1)))
-            .orElse(preset.interval()),
-        section
-            .find("bufferIntervals")
-            .map(value -> value.integer(0, 1000))
-            .orElse(preset.bufferIntervals()),
-        section
-            .find("maxDelay")
-            .map(value -> value.duration(Duration.ofMillis(1), Duration.ofSeconds(10)))
-            .orElse(preset.maxDelay()),
-        section.find("headroom").map(value -> value.share(0, 0.9)).orElse(preset.headroom()),
-        section.find("proactive").map(Value::bool).orElse(preset.proactive()),
-        section.find("reactive").map(Value::bool).orElse(preset.reactive()),
-        section.find("dropsSignal").map(Value::bool).orElse(preset.dropsSignal()));
-  }
-
   private Global global() {
     Section section = root.section("global", "site", "api", "tokenFile");
     Global global =
@@ -193,7 +173,22 @@ public final class DeploymentReader {
     return global;
   }
 
-  private List<ChainPath> pinnedPaths() {
+  private List<SiteLimit> siteLimits() {
+    return root.list("allowedSites", MAX_LIMITS).stream()
+        .map(item -> item.section("between", "via"))
+        .map(
+            section ->
+                new SiteLimit(
+                    siteIds(section.get("between").list(1, SiteId.MAX)),
+                    siteIds(section.list("via", SiteId.MAX))))
+        .toList();
+  }
+
+  private Set<SiteId> siteIds(List<Value> names) {
+    return names.stream().map(this::siteId).collect(Collectors.toUnmodifiableSet());
+  }
+
+  private List<ChainPath> pinnedPaths(List<SiteLimit> limits) {
     Map<Pair, ChainPath> paths = new LinkedHashMap<>();
     for (Value item : root.list("paths", MAX_PAIRS)) {
       Section section = item.section("entry", "exit", "stages");
@@ -205,6 +200,9 @@ public final class DeploymentReader {
                   .toList());
       if (!path.loopFree()) {
         throw section.get("stages").error("the path returns to a site that it has left");
+      }
+      if (!limits.stream().allMatch(limit -> limit.allows(path))) {
+        throw section.get("stages").error("the path enters a site that allowedSites forbids");
       }
       if (paths.put(path.pair(), path) != null) {
         throw item.error("this pair already has a path");

@@ -38,7 +38,9 @@ public final class DeploymentWriter {
               .addObject()
               .put("name", site.name())
               .put("id", site.id().number())
-              .put("maxInstances", site.maxInstances());
+              .put("maxInstances", site.maxInstances())
+              .put("instancePricePerHour", Value.plain(site.prices().instancePerHour()))
+              .put("egressPricePerGb", Value.plain(site.prices().egressPerGb()));
       site.address().ifPresent(address -> node.put("address", address.toString()));
     }
   }
@@ -74,15 +76,8 @@ public final class DeploymentWriter {
   }
 
   private void settings() {
-    Scaling scaling = deployment.scaling();
-    root.putObject("scaling")
-        .put("interval", Value.spell(scaling.interval()))
-        .put("bufferIntervals", scaling.bufferIntervals())
-        .put("maxDelay", Value.spell(scaling.maxDelay()))
-        .put("headroom", Value.percent(scaling.headroom()))
-        .put("proactive", scaling.proactive())
-        .put("reactive", scaling.reactive())
-        .put("dropsSignal", scaling.dropsSignal());
+    ScalingSection.write(deployment.scaling(), root.putObject("scaling"));
+    ForecastingSection.write(deployment.forecasting(), root.putObject("forecast"), this::name);
     Global global = deployment.global();
     ObjectNode node =
         root.putObject("global")
@@ -109,6 +104,12 @@ public final class DeploymentWriter {
               .put("exit", name(path.pair().exit()))
               .putArray("stages");
       path.stages().forEach(site -> stages.add(name(site)));
+    }
+    ArrayNode limits = root.putArray("allowedSites");
+    for (SiteLimit limit : deployment.siteLimits()) {
+      ObjectNode node = limits.addObject();
+      limit.between().stream().sorted().map(this::name).forEach(node.putArray("between")::add);
+      limit.via().stream().sorted().map(this::name).forEach(node.putArray("via")::add);
     }
     ArrayNode links = root.putObject("lab").putArray("links");
     for (LabLink link : deployment.labLinks()) {

@@ -1,6 +1,7 @@
 package org.scalims.common.deployment;
 
 import java.time.Duration;
+import java.util.OptionalDouble;
 
 /**
  * How the service scales.
@@ -8,25 +9,61 @@ import java.time.Duration;
  * @param bufferIntervals how long an unused instance stays warm
  * @param maxDelay the bound on a path's one-way delay
  * @param headroom the share of capacity, and of each overload threshold, that scaling keeps free
+ * @param lossTarget if present, rounds add the margin to each forecast that its errors call for
  * @param proactive whether rounds set counts and paths
  * @param reactive whether a site adds an instance when most are overloaded
  * @param dropsSignal whether drops count as a sign of overload
+ * @param onSignalling whether a site adds instances for the calls it is offered
+ * @param spillOver whether a flow may take another path when its own has no room
+ * @param refuseWhenFull whether a call that no path has room for is refused
  */
 public record Scaling(
     Duration interval,
     int bufferIntervals,
     Duration maxDelay,
     double headroom,
+    OptionalDouble lossTarget,
+    Algorithm planner,
+    Algorithm forecaster,
     boolean proactive,
     boolean reactive,
-    boolean dropsSignal) {
-  public static final Scaling DEFAULT =
-      new Scaling(Duration.ofSeconds(50), 10, Duration.ofMillis(250), 0.2, true, true, true);
+    boolean dropsSignal,
+    boolean onSignalling,
+    boolean spillOver,
+    boolean refuseWhenFull) {
 
-  /** The thesis's behaviour: no headroom, and three signals. */
+  public static final Scaling DEFAULT =
+      new Scaling(
+          Duration.ofSeconds(50),
+          1,
+          Duration.ofMillis(250),
+          0,
+          OptionalDouble.of(0.001),
+          Algorithm.PACKING,
+          Algorithm.ADAPTIVE,
+          true,
+          true,
+          true,
+          true,
+          true,
+          true);
+
+  /** The thesis's behaviour, with every improvement off. */
   public static final Scaling THESIS =
       new Scaling(
-          DEFAULT.interval, DEFAULT.bufferIntervals, DEFAULT.maxDelay, 0, true, true, false);
+          DEFAULT.interval,
+          10,
+          DEFAULT.maxDelay,
+          0,
+          OptionalDouble.empty(),
+          Algorithm.THESIS,
+          Algorithm.AR1,
+          true,
+          true,
+          false,
+          false,
+          false,
+          false);
 
   /** What is left of a capacity or a threshold once the headroom is set aside. */
   public double usable(double limit) {

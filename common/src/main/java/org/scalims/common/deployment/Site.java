@@ -12,7 +12,8 @@ import org.scalims.common.model.SiteId;
  * @param maxInstances the most media instances it runs, warm ones included: the size of its pool of
  *     switch ports
  */
-public record Site(String name, SiteId id, Optional<Ipv4> address, int maxInstances) {
+public record Site(
+    String name, SiteId id, Optional<Ipv4> address, int maxInstances, Prices prices) {
   public Ipv4 requireAddress() {
     return address.orElseThrow(
         () ->

@@ -8,6 +8,7 @@ import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.FunctionId;
 import org.scalims.common.model.InstanceInfo;
 import org.scalims.common.model.PairLoad;
+import org.scalims.common.model.PathLoad;
 import org.scalims.common.model.SiteId;
 
 /** From a local controller to the global one. A site's first message on a link is a report. */
@@ -45,9 +46,14 @@ public sealed interface SiteMessage {
    * @param instances per function, those that are {@linkplain InstanceState#provisioned
    *     provisioned}
    * @param paths the current path of each pair that enters here
+   * @param ongoing the flows that enter here and are expected to outlast the next interval, by path
    */
   record Provision(
-      SiteId site, long round, Map<FunctionId, Integer> instances, List<ChainPath> paths)
+      SiteId site,
+      long round,
+      Map<FunctionId, Integer> instances,
+      List<ChainPath> paths,
+      List<PathLoad> ongoing)
       implements SiteMessage {}
 
   /**

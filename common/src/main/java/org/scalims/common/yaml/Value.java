@@ -53,6 +53,15 @@ public final class Value {
     return new Section(this, List.of(keys));
   }
 
+  public boolean isSection() {
+    return node instanceof MappingNode;
+  }
+
+  /** The directory of the file that holds it. */
+  public Path directory() {
+    return Path.of(file).toAbsolutePath().resolveSibling(".").normalize();
+  }
+
   /** A mapping whose keys the user chooses, in the file's order. */
   public Map<String, Value> entries() {
     if (!(node instanceof MappingNode mapping)) {

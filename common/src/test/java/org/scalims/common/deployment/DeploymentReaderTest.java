@@ -32,7 +32,7 @@ class DeploymentReaderTest {
   }
 
   @Test
-  void defaultsAreThoseOfTheThesis() {
+  void aFileOfSitesAloneGetsTheDefaults() {
     Deployment deployment = read(TWO_SITES);
     assertThat(deployment.chain())
         .extracting(NetworkFunction::capacity)
@@ -41,7 +41,7 @@ class DeploymentReaderTest {
         .isEqualTo(new NetworkFunction.Thresholds(0.7, 0.5, 1000));
     assertThat(deployment.signalling().sCscf().capacity()).isEqualTo(200);
     assertThat(deployment.scaling().interval()).hasSeconds(50);
-    assertThat(deployment.scaling().bufferIntervals()).isEqualTo(10);
+    assertThat(deployment.scaling().bufferIntervals()).isEqualTo(1);
     assertThat(deployment.scaling().maxDelay()).hasMillis(250);
   }
 

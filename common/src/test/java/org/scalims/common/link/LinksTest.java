@@ -43,7 +43,8 @@ class LinksTest {
             site,
             4,
             Map.of(new FunctionId("ids"), 2),
-            List.of(ChainPath.atEntry(new Pair(site, new SiteId(1)), 3)));
+            List.of(ChainPath.atEntry(new Pair(site, new SiteId(1)), 3)),
+            List.of());
     List<SiteMessage> heard = new CopyOnWriteArrayList<>();
     InetSocketAddress address =
         Links.listen(

@@ -2,8 +2,12 @@ package org.scalims.global.placement;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.scalims.common.deployment.Prices;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.PathLoad;
 import org.scalims.common.model.SiteId;
 
 /**
@@ -12,27 +16,46 @@ import org.scalims.common.model.SiteId;
  * @param sites the sites that may host stages; a demand may begin or end in another
  * @param demands at most one for each pair
  * @param maxDelayMs the bound on a path's one-way delay
+ * @param packetBytes what a packet weighs on the WAN
+ * @param minInstances of each stage in each site: 1 in a running service, 0 in a snapshot
  */
 public record Problem(
-    List<Stage> chain, List<Host> sites, List<Demand> demands, Delays delays, double maxDelayMs) {
+    List<Stage> chain,
+    List<Host> sites,
+    List<Demand> demands,
+    Delays delays,
+    double maxDelayMs,
+    double packetBytes,
+    int minInstances) {
   /** A stage of the chain. {@code capacityPps} is one instance's, less the headroom. */
   public record Stage(FunctionId function, double capacityPps) {}
 
   /**
    * A site that may host stages.
    *
-   * @param maxInstances at least the length of the chain
+   * @param maxInstances at least {@code minInstances} for each stage
    * @param instances those it can use without starting any: the provisioned and the buffered
    */
-  public record Host(SiteId id, int maxInstances, Map<FunctionId, Integer> instances) {}
+  public record Host(
+      SiteId id, int maxInstances, Map<FunctionId, Integer> instances, Prices prices) {}
 
   /**
    * A pair's load.
    *
-   * @param current its present path, which is loop-free
+   * @param current its present path, which is loop-free; at the entry if it has had none
    * @param fixed whether the path must stay, as it must when its entry is not among the sites
+   * @param allowedSites if present, the only sites its audio may enter; its entry and exit are
+   *     among them
+   * @param ongoing the load of calls that have begun and will last through the interval, by the
+   *     path they are on. What is on any path but the chosen one comes on top of {@code
+   *     packetsPerSecond}.
    */
-  public record Demand(ChainPath current, double packetsPerSecond, boolean fixed) {}
+  public record Demand(
+      ChainPath current,
+      double packetsPerSecond,
+      boolean fixed,
+      Optional<Set<SiteId>> allowedSites,
+      List<PathLoad> ongoing) {}
 
   boolean withinBound(ChainPath path) {
     return delays.alongMs(path) <= maxDelayMs;

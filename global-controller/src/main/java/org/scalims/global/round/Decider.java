@@ -33,6 +33,9 @@ final class Decider {
   /** The two kinds of CSCF share a site's SIP ports. */
   private static final int MAX_CSCFS = Ports.SIP_PORTS / 2;
 
+  /** 20 ms of G.711 in RTP, UDP and IP, inside VxLAN. */
+  private static final int PACKET_BYTES = 250;
+
   private final Deployment deployment;
   private final Census census;
   private final Planner planner;
@@ -93,7 +96,8 @@ final class Decider {
         (site, counts) -> {
           Map<FunctionId, Integer> warm = new LinkedHashMap<>(counts);
           warm.replaceAll((function, count) -> count + census.of(site).buffered(function, now));
-          hosts.add(new Problem.Host(site, maxInstances(site), warm));
+          hosts.add(
+              new Problem.Host(site, maxInstances(site), warm, census.of(site).site().prices()));
         });
     List<Problem.Demand> demands = new ArrayList<>();
     for (SiteRecord known : census.sites()) {
@@ -103,12 +107,15 @@ final class Decider {
             new Problem.Demand(
                 path,
                 census.outlook().packetsPerSecond().getOrDefault(pair, 0.0),
-                census.pinned(pair) || !running.containsKey(pair.entry())));
+                census.pinned(pair) || !running.containsKey(pair.entry()),
+                deployment.allowedSites(pair),
+                List.of()));
       }
     }
     demands.sort(Comparator.comparing(demand -> demand.current().pair()));
     double maxDelayMs = deployment.scaling().maxDelay().toNanos() / 1e6;
-    return new Problem(chain, hosts, demands, census.outlook().delays(), maxDelayMs);
+    return new Problem(
+        chain, hosts, demands, census.outlook().delays(), maxDelayMs, PACKET_BYTES, 1);
   }
 
   private Map<FunctionId, Integer> cscfs(SiteId site, List<Shortfall> shortfalls) {

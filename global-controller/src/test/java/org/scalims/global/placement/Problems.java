@@ -4,9 +4,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.scalims.common.deployment.Prices;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.FunctionId;
 import org.scalims.common.model.Pair;
@@ -36,7 +38,7 @@ final class Problems {
     for (int stage = 0; stage < instancesByStage.length; stage++) {
       instances.put(function(stage), instancesByStage[stage]);
     }
-    return new Host(new SiteId(site), maxInstances, instances);
+    return new Host(new SiteId(site), maxInstances, instances, Prices.DEFAULT);
   }
 
   static List<SiteId> hosts(Problem problem) {
@@ -86,9 +88,11 @@ final class Problems {
             new Demand(
                 paths.get(random.nextInt(paths.size())),
                 25.0 * random.nextInt(12),
-                !present || random.nextInt(10) == 0));
+                !present || random.nextInt(10) == 0,
+                Optional.empty(),
+                List.of()));
       }
     }
-    return new Problem(chain, hosts, demands, new Delays(delays), 50 + random.nextInt(250));
+    return new Problem(chain, hosts, demands, new Delays(delays), 50 + random.nextInt(250), 200, 1);
   }
 }

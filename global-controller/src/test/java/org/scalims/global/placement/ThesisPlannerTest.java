@@ -9,6 +9,7 @@ import static org.scalims.global.placement.Problems.sites;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.scalims.common.model.ChainPath;
@@ -34,7 +35,7 @@ class ThesisPlannerTest {
         IntStream.range(0, hosts[0].instances().size())
             .mapToObj(stage -> new Stage(function(stage), 100))
             .toList();
-    return new Problem(chain, List.of(hosts), demands, new Delays(delaysMs), 250);
+    return new Problem(chain, List.of(hosts), demands, new Delays(delaysMs), 250, 200, 1);
   }
 
   private Plan plan(Demand demand, Host... hosts) {
@@ -42,7 +43,7 @@ class ThesisPlannerTest {
   }
 
   private static Demand demand(Pair pair, double pps, int... stages) {
-    return new Demand(new ChainPath(pair, sites(stages)), pps, false);
+    return new Demand(new ChainPath(pair, sites(stages)), pps, false, Optional.empty(), List.of());
   }
 
   private static List<Integer> counts(Plan plan, int site) {
@@ -106,7 +107,8 @@ class ThesisPlannerTest {
 
   @Test
   void fixedPathTakesItsCapacityFirst() {
-    Demand pinned = new Demand(new ChainPath(pair(2, 1), sites(1)), 100, true);
+    Demand pinned =
+        new Demand(new ChainPath(pair(2, 1), sites(1)), 100, true, Optional.empty(), List.of());
     Plan plan =
         new ThesisPlanner()
             .plan(

@@ -157,10 +157,10 @@ class RoundTest {
   void lateRepeatedAndUnaskedAnswersChangeNothing() {
     c.ignores = Freeze.class;
     service.runUntil(4.3);
-    service.deliver(new Provision(c.id, 1, Map.of(), List.of()));
+    service.deliver(new Provision(c.id, 1, Map.of(), List.of(), List.of()));
     service.deliver(new Accepted(c.id, 2));
-    service.deliver(new Provision(a.id, 2, Map.of(), List.of(path(a.to(2), b))));
-    service.deliver(new Provision(new SiteId(9), 2, Map.of(), List.of()));
+    service.deliver(new Provision(a.id, 2, Map.of(), List.of(path(a.to(2), b)), List.of()));
+    service.deliver(new Provision(new SiteId(9), 2, Map.of(), List.of(), List.of()));
     service.runUntil(5.9);
     assertThat(service.lastLog()).startsWith("round 2").endsWith("left out: c (late)");
     assertThat(a.paths).contains(path(a.to(2), a));

@@ -42,7 +42,12 @@ final class VirtualService {
   VirtualService(String settings) {
     coordinator =
         new Coordinator(
-            DeploymentReader.read(YamlFile.parse("test.yaml", DEPLOYMENT + settings)),
+            DeploymentReader.read(
+                YamlFile.parse(
+                    "test.yaml",
+                    DEPLOYMENT
+                        + settings.replace(
+                            "scaling: {", "scaling: {preset: thesis, headroom: 20%, "))),
             Ar1Forecaster::new,
             new ThesisPlanner(),
             now);

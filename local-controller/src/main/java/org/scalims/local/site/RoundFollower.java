@@ -52,7 +52,7 @@ final class RoundFollower {
       savedRound = OptionalLong.empty();
       replies.accept(
           new SiteMessage.Provision(
-              self, freeze.round(), fleet.provisioned(), entries.currentPaths()));
+              self, freeze.round(), fleet.provisioned(), entries.currentPaths(), List.of()));
     } else if (message instanceof GlobalMessage.Decision decision) {
       fleet.scaleTo(now, decision.instances(), "planned in round " + decision.round());
       entries.savePaths(

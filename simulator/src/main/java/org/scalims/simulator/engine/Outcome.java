@@ -1,0 +1,38 @@
+package org.scalims.simulator.engine;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.OptionalDouble;
+
+/**
+ * What a policy did in the scored part of an experiment.
+ *
+ * @param instanceHours of media instances, warm and booting ones included
+ * @param trafficCost of the packets sent between sites
+ * @param mediaCreated instances started beyond those that ran at first; likewise {@code cscfsCreated}
+ * @param flowLoss the 0th to 100th percentile of the share of its packets that an admitted flow lost
+ * @param flowDelayMs the same of a flow's mean one-way delay; both are empty without flows
+ */
+public record Outcome(
+    Policy policy, double headroom, double instanceHours, double computeCost, double trafficCost,
+    long mediaCreated, long cscfsCreated, long calls, long refusedCalls, Packets packets,
+    List<Double> flowLoss, List<Double> flowDelayMs, List<Interval> intervals) {
+
+  /** {@code offered} includes those that were lost, and those that refused calls would have sent. */
+  public record Packets(double offered, double lost, double refused) {
+    public double undeliveredShare() {
+      return offered > 0 ? (lost + refused) / offered : 0;
+    }
+  }
+
+  /**
+   * One scaling interval. Rates and counts are its means over all sites.
+   *
+   * @param forecastPps what the round before it planned for; empty for a policy without rounds
+   * @param capacityPps what the working instances of the scarcest stage could carry
+   */
+  public record Interval(
+      Instant start, double loadPps, OptionalDouble forecastPps, double capacityPps,
+      double workingInstances, double bootingInstances, double warmInstances,
+      Packets packets, double computeCost, double trafficCost) {}
+}
