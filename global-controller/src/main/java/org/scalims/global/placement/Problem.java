@@ -33,7 +33,7 @@ public record Problem(
   /**
    * A site that may host stages.
    *
-   * @param maxInstances at least {@code minInstances} for each stage
+   * @param maxInstances enough for every stage to have its minimum
    * @param instances those it can use without starting any: the provisioned and the buffered
    */
   public record Host(
