@@ -6,6 +6,7 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.scalims.common.api.TokenFile;
@@ -17,6 +18,7 @@ import org.scalims.common.model.Endpoint;
 import org.scalims.common.protocol.GlobalMessage;
 import org.scalims.common.protocol.SiteMessage;
 import org.scalims.global.forecast.Ar1Forecaster;
+import org.scalims.global.forecast.LoadForecaster;
 import org.scalims.global.placement.ThesisPlanner;
 import org.scalims.global.rest.ApiServer;
 import org.scalims.global.round.Coordinator;
@@ -55,7 +57,11 @@ public final class GlobalController implements AutoCloseable {
     try {
       Wire<SiteMessage, GlobalMessage> wire = new Wire<>(SiteMessage.class, GlobalMessage.class);
       Coordinator coordinator =
-          new Coordinator(deployment, Ar1Forecaster::new, new ThesisPlanner(), clock.instant());
+          new Coordinator(
+              deployment,
+              LoadForecaster.of(deployment, Ar1Forecaster::new, List.of()),
+              new ThesisPlanner(),
+              clock.instant());
       RoundDriver driver = new RoundDriver(deployment, coordinator, loop.next(), clock);
       Links.listen(loop, forSites.socketAddress(), wire, driver.links());
       ApiServer api = new ApiServer(forApi, token, driver::overview, clock);

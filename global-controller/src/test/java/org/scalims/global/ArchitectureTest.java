@@ -74,6 +74,8 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage("..global.forecast..", "..global.placement..")
+        .and()
+        .doNotHaveSimpleName("LoadForecaster") // Its factory is where the settings are read.
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("..common.deployment..", "..common.protocol..")

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.Site;
@@ -19,33 +18,31 @@ import org.scalims.common.model.Pair;
 import org.scalims.common.model.PairLoad;
 import org.scalims.common.model.SiteId;
 import org.scalims.common.protocol.SiteMessage.Report;
-import org.scalims.global.forecast.Forecaster;
+import org.scalims.global.forecast.Ar1Forecaster;
+import org.scalims.global.forecast.LoadForecaster;
 import org.scalims.global.forecast.PairSeries;
 import org.scalims.global.placement.Delays;
 
 /** Everything that the sites have told, and the forecasts made from it. One thread owns it. */
 public final class Census {
-  /** A silent site may only be cut off from here, and still send its calls through the others. */
-  private static final int SILENT_LOAD_INTERVALS = 10;
-
   private final Deployment deployment;
   private final Screen screen;
   private final Set<Pair> pinned;
   private final Map<SiteId, SiteRecord> records = new LinkedHashMap<>();
-  private final PairSeries packets;
+  private final LoadForecaster packets;
   private final PairSeries transactions;
   private final PairSeries delaysMs;
   private Outlook outlook = Outlook.NONE;
 
-  public Census(Deployment deployment, Supplier<Forecaster> forecasters) {
+  public Census(Deployment deployment, LoadForecaster packets) {
     this.deployment = deployment;
     screen = new Screen(deployment);
     pinned = deployment.pinnedPaths().stream().map(ChainPath::pair).collect(Collectors.toSet());
-    packets = new PairSeries(forecasters, SILENT_LOAD_INTERVALS);
-    transactions = new PairSeries(forecasters, SILENT_LOAD_INTERVALS);
+    this.packets = packets;
+    transactions = new PairSeries(Ar1Forecaster::new, PairSeries.SILENT_LOAD_INTERVALS);
     delaysMs =
         new PairSeries(
-            forecasters, SiteRecord.MAX_SILENCE.dividedBy(deployment.scaling().interval()));
+            Ar1Forecaster::new, SiteRecord.MAX_SILENCE.dividedBy(deployment.scaling().interval()));
     for (Site site : deployment.sites()) {
       records.put(site.id(), new SiteRecord(site, Optional.empty(), firstPaths(site.id())));
     }
@@ -99,7 +96,7 @@ public final class Census {
       Pair pair = new Pair(site, exit);
       PairLoad load = loads.getOrDefault(pair, new PairLoad(pair, 0, 0));
       if (Screen.plausibleRate(load.packetsPerSecond())) {
-        packets.sample(pair, load.packetsPerSecond());
+        packets.sample(pair, load.packetsPerSecond(), now);
       }
       if (Screen.plausibleRate(load.transactionsPerSecond())) {
         transactions.sample(pair, load.transactionsPerSecond());

@@ -10,6 +10,9 @@ import org.scalims.common.model.Pair;
 
 /** One quantity, for every pair: averages each interval's samples and forecasts from the means. */
 public final class PairSeries {
+  /** A silent site may only be cut off from here, and still send its calls through the others. */
+  public static final int SILENT_LOAD_INTERVALS = 10;
+
   private static final class Series {
     final Forecaster forecaster;
     final Mean samples = new Mean();

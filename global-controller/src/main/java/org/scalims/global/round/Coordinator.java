@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.scalims.common.api.Status.Health;
 import org.scalims.common.deployment.Deployment;
@@ -25,7 +24,7 @@ import org.scalims.common.protocol.SiteMessage.Report;
 import org.scalims.global.census.Census;
 import org.scalims.global.census.Overview;
 import org.scalims.global.census.SiteRecord;
-import org.scalims.global.forecast.Forecaster;
+import org.scalims.global.forecast.LoadForecaster;
 import org.scalims.global.placement.Planner;
 
 /**
@@ -55,9 +54,9 @@ public final class Coordinator {
   private @Nullable Verdict verdict;
 
   public Coordinator(
-      Deployment deployment, Supplier<Forecaster> forecasters, Planner planner, Instant now) {
+      Deployment deployment, LoadForecaster forecaster, Planner planner, Instant now) {
     this.deployment = deployment;
-    census = new Census(deployment, forecasters);
+    census = new Census(deployment, forecaster);
     decider = new Decider(deployment, census, planner);
     intervalLength = deployment.scaling().interval();
     wait = Collections.min(List.of(MAX_WAIT, intervalLength.multipliedBy(2).dividedBy(5)));

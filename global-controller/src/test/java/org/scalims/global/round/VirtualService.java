@@ -7,11 +7,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import org.scalims.common.api.Status;
+import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.DeploymentReader;
 import org.scalims.common.protocol.SiteMessage;
 import org.scalims.common.yaml.YamlFile;
 import org.scalims.global.FakeSite;
 import org.scalims.global.forecast.Ar1Forecaster;
+import org.scalims.global.forecast.LoadForecaster;
 import org.scalims.global.placement.ThesisPlanner;
 
 /**
@@ -40,15 +42,16 @@ final class VirtualService {
   private final Queue<InFlight> answers = new ArrayDeque<>();
 
   VirtualService(String settings) {
+    Deployment deployment =
+        DeploymentReader.read(
+            YamlFile.parse(
+                "test.yaml",
+                DEPLOYMENT
+                    + settings.replace("scaling: {", "scaling: {preset: thesis, headroom: 20%, ")));
     coordinator =
         new Coordinator(
-            DeploymentReader.read(
-                YamlFile.parse(
-                    "test.yaml",
-                    DEPLOYMENT
-                        + settings.replace(
-                            "scaling: {", "scaling: {preset: thesis, headroom: 20%, "))),
-            Ar1Forecaster::new,
+            deployment,
+            LoadForecaster.of(deployment, Ar1Forecaster::new, List.of()),
             new ThesisPlanner(),
             now);
   }

@@ -1,0 +1,28 @@
+package org.scalims.global.forecast;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.model.Pair;
+
+/** Turns the load that the sites measure into the load that a round plans for. */
+public interface LoadForecaster {
+  /** Takes one second's load. Samples come in order of time; a site that is silent gives none. */
+  void sample(Pair pair, double packetsPerSecond, Instant at);
+
+  /**
+   * Ends the interval from {@code start} to {@code end}.
+   *
+   * @return the packets a second to plan for in the next, margin included; a pair that is left out
+   *     has no load
+   */
+  Map<Pair, Double> closeInterval(Instant start, Instant end);
+
+  /** The one that the deployment asks for, with a new one of {@code forecasters} per series. */
+  static LoadForecaster of(
+      Deployment deployment, Supplier<Forecaster> forecasters, List<LoadHistory> history) {
+    return new PerPairLoad(forecasters);
+  }
+}
