@@ -10,7 +10,8 @@ if [[ $HOSTTYPE == x86_64 ]]; then
 else
   DATA_PLANE_PACKAGES+=(libvectorscan-dev)
 fi
-CHECK_PACKAGES=(shellcheck ansible-lint clang-tidy clang-format libgtest-dev libgmock-dev tcpdump)
+CHECK_PACKAGES=(shellcheck ansible-lint clang-tidy clang-format libgtest-dev libgmock-dev tcpdump
+  python3 flake8 mypy)
 
 # Each of these packages starts a service of the same name. ScalIMS runs copies of its own, and
 # Debian's Kamailio would take their port.

@@ -17,10 +17,12 @@ import org.scalims.common.link.Wire;
 import org.scalims.common.model.Endpoint;
 import org.scalims.common.protocol.GlobalMessage;
 import org.scalims.common.protocol.SiteMessage;
-import org.scalims.global.forecast.Ar1Forecaster;
 import org.scalims.global.forecast.LoadForecaster;
-import org.scalims.global.placement.ThesisPlanner;
+import org.scalims.global.forecast.LoadHistory;
+import org.scalims.global.history.HistoryFiles;
+import org.scalims.global.plugin.Algorithms;
 import org.scalims.global.rest.ApiServer;
+import org.scalims.global.rest.Peaks;
 import org.scalims.global.round.Coordinator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,8 +34,10 @@ public final class GlobalController implements AutoCloseable {
 
   private final EventLoopGroup loop;
   private final ApiServer api;
+  private final Algorithms algorithms;
 
-  private GlobalController(EventLoopGroup loop, ApiServer api) {
+  private GlobalController(EventLoopGroup loop, ApiServer api, Algorithms algorithms) {
+    this.algorithms = algorithms;
     this.loop = loop;
     this.api = api;
   }
@@ -41,7 +45,7 @@ public final class GlobalController implements AutoCloseable {
   /**
    * Returns once both ports listen.
    *
-   * @throws org.scalims.common.Failure for a bad token file or a busy port; nothing is left running
+   * @throws org.scalims.common.Failure for a bad file or a busy port; nothing is left running
    */
   public static GlobalController start(Deployment deployment) {
     Optional<String> token = deployment.global().tokenFile().map(TokenFile::read);
@@ -51,6 +55,9 @@ public final class GlobalController implements AutoCloseable {
     Preflight.requireFreeTcp(forApi, "the API");
 
     InstantSource clock = steadyClock();
+    List<LoadHistory> history = HistoryFiles.read(deployment, clock.instant());
+    Peaks peaks = new Peaks(deployment, clock);
+    Algorithms algorithms = Algorithms.open(deployment);
     EventLoopGroup loop =
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory("global"), NioIoHandler.newFactory());
@@ -59,16 +66,17 @@ public final class GlobalController implements AutoCloseable {
       Coordinator coordinator =
           new Coordinator(
               deployment,
-              LoadForecaster.of(deployment, Ar1Forecaster::new, List.of()),
-              new ThesisPlanner(),
+              LoadForecaster.of(deployment, algorithms.forecasters(), history, peaks::current),
+              algorithms.planner(),
               clock.instant());
       RoundDriver driver = new RoundDriver(deployment, coordinator, loop.next(), clock);
       Links.listen(loop, forSites.socketAddress(), wire, driver.links());
-      ApiServer api = new ApiServer(forApi, token, driver::overview, clock);
+      ApiServer api = new ApiServer(forApi, token, driver::overview, peaks, clock);
       LOG.info("listening for sites on {}; the API is at http://{}", forSites, forApi);
-      return new GlobalController(loop, api);
+      return new GlobalController(loop, api, algorithms);
     } catch (RuntimeException e) {
       shutDown(loop);
+      algorithms.close();
       throw e;
     }
   }
@@ -85,6 +93,7 @@ public final class GlobalController implements AutoCloseable {
   public void close() {
     api.close();
     shutDown(loop);
+    algorithms.close();
   }
 
   private static void shutDown(EventLoopGroup loop) {

@@ -12,8 +12,11 @@ import java.time.Clock;
 import java.time.InstantSource;
 import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.Timer;
 import org.junit.jupiter.api.Test;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Scaling;
 
 class ArchitectureTest {
   private static final JavaClasses CONTROLLER =
@@ -48,7 +51,16 @@ class ArchitectureTest {
 
   @Test
   void decisionsUseNoThreadClockOrChance() {
-    Set<String> impure = Set.of("now", "random", "parallel", "parallelStream");
+    Set<String> impure =
+        Set.of(
+            "now",
+            "nanoTime",
+            "currentTimeMillis",
+            "getProperty",
+            "getenv",
+            "random",
+            "parallel",
+            "parallelStream");
     noClasses()
         .that()
         .resideInAnyPackage(DECISIONS)
@@ -58,10 +70,11 @@ class ArchitectureTest {
             Thread.class,
             Timer.class,
             ProcessBuilder.class,
-            System.class,
             Clock.class,
             InstantSource.class,
             Random.class)
+        .orShould()
+        .callConstructor(SplittableRandom.class)
         .orShould()
         .accessTargetWhere(
             DescribedPredicate.<JavaAccess<?>>describe(
@@ -78,8 +91,20 @@ class ArchitectureTest {
         .doNotHaveSimpleName("LoadForecaster") // Its factory is where the settings are read.
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("..common.deployment..", "..common.protocol..")
+        .resideInAnyPackage("..common.protocol..")
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(Deployment.class, Scaling.class)
         .check(CONTROLLER);
+  }
+
+  @Test
+  void pluginApiUsesTheJdkAlone() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideOutsideOfPackages("java..", "org.scalims.plugin", "org.jspecify..")
+        .check(new ClassFileImporter().importPackages("org.scalims.plugin"));
   }
 
   @Test

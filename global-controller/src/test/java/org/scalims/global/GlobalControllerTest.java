@@ -15,9 +15,13 @@ import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.assertj.core.api.ThrowingConsumer;
@@ -32,6 +36,7 @@ import org.scalims.common.api.Status.Health;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.DeploymentReader;
 import org.scalims.common.host.Preflight;
+import org.scalims.common.link.Json;
 import org.scalims.common.link.Link;
 import org.scalims.common.link.LinkListener;
 import org.scalims.common.link.Links;
@@ -61,7 +66,7 @@ class GlobalControllerTest {
           """
           sites: [{name: a, id: 1, address: 127.0.0.1}, {name: são-paulo, id: 2}]
           chain: [{name: firewall, capacityPps: 125}]
-          scaling: {interval: 2s}
+          scaling: {interval: 2s, headroom: 20%%}
           global: {api: "127.0.0.1:%d", tokenFile: token}
           ports: {global: %d}
           """
@@ -141,6 +146,49 @@ class GlobalControllerTest {
     assertThatThrownBy(client::status)
         .isInstanceOf(Failure.class)
         .hasMessageStartingWith("cannot reach the global controller at " + base);
+  }
+
+  private HttpResponse<String> send(String method, String route, String type, String body)
+      throws Exception {
+    return HttpClient.newBuilder()
+        .proxy(HttpClient.Builder.NO_PROXY)
+        .version(HttpClient.Version.HTTP_1_1)
+        .build()
+        .send(
+            HttpRequest.newBuilder(base.resolve(route))
+                .header("Authorization", "Bearer " + TOKEN)
+                .header("Content-Type", type)
+                .method(method, HttpRequest.BodyPublishers.ofString(body))
+                .build(),
+            HttpResponse.BodyHandlers.ofString());
+  }
+
+  @Test
+  void announcedPeakScalesAnIdleSiteUntilItIsWithdrawn() throws Exception {
+    String json = "application/json";
+    String peak =
+        "{\"site\": \"a\", \"start\": \""
+            + Instant.now()
+            + "\", \"duration\": \"1h\", \"users\": 6}";
+    try (GlobalController controller = GlobalController.start(deployment)) {
+      connect(new FakeSite(1));
+      assertThat(send("POST", "/api/v1/peaks", "text/plain", peak).statusCode()).isEqualTo(415);
+      assertThat(send("POST", "/api/v1/peaks", json, peak.replace("\"a\"", "\"b\"")).body())
+          .contains("unknown site");
+
+      HttpResponse<String> created = send("POST", "/api/v1/peaks", json, peak);
+      assertThat(created.statusCode()).isEqualTo(201);
+      send("POST", "/api/v1/peaks", json, peak);
+      assertThat(send("GET", "/api/v1/peaks", json, "").body())
+          .isEqualTo("[" + created.body() + "]");
+      eventually(status -> assertThat(status.instances().working()).isEqualTo(3));
+
+      String route =
+          "/api/v1/peaks/" + Json.newMapper().readTree(created.body()).get("id").asText();
+      assertThat(send("DELETE", route, json, "").statusCode()).isEqualTo(204);
+      assertThat(send("DELETE", route, json, "").statusCode()).isEqualTo(404);
+      eventually(status -> assertThat(status.instances().working()).isOne());
+    }
   }
 
   @Test

@@ -66,6 +66,18 @@ public final class Column {
     return numbers.read(this);
   }
 
+  /** The same, but each from 0 to 10^12. */
+  public double[] loads() {
+    double[] loads = numbers();
+    for (int row = 0; row < loads.length; row++) {
+      if (loads[row] < 0 || loads[row] > 1e12) {
+        throw failure(
+            row, "is not a load, which is from 0 to 1e12; leave the cell blank if it is unknown");
+      }
+    }
+    return loads;
+  }
+
   /** Durations in seconds, never negative, and NaN for each blank cell. */
   public double[] seconds() {
     return Durations.read(this);

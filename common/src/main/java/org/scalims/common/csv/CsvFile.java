@@ -153,7 +153,7 @@ public final class CsvFile {
     return new Failure(name + ": " + problem);
   }
 
-  static String titles(List<Column> columns) {
+  public static String titles(List<Column> columns) {
     return columns.stream().limit(20).map(Column::title).collect(Collectors.joining(", "));
   }
 }

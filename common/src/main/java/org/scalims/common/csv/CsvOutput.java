@@ -3,7 +3,11 @@ package org.scalims.common.csv;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import java.io.Writer;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.List;
+import java.util.OptionalDouble;
+import org.scalims.common.yaml.Value;
 
 /** Writes CSV in which text stays text. The caller flushes and closes its own writer. */
 public final class CsvOutput {
@@ -13,6 +17,21 @@ public final class CsvOutput {
 
   public CsvOutput(Writer out) {
     csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).bufferSize(0).build(out);
+  }
+
+  /** A number's cell, with no exponent; blank if there is none. */
+  public static String exact(OptionalDouble number) {
+    return number.isPresent() ? Value.plain(number.getAsDouble()) : "";
+  }
+
+  /** The same, to seven significant digits. */
+  public static String rounded(OptionalDouble number) {
+    return number.isPresent()
+        ? BigDecimal.valueOf(number.getAsDouble())
+            .round(MathContext.DECIMAL32)
+            .stripTrailingZeros()
+            .toPlainString()
+        : "";
   }
 
   public void row(String... cells) {

@@ -1,31 +1,36 @@
 package org.scalims.common.csv;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
-/** A column of times and a column of values, in the file's order. */
+/** A column of times and a column of loads, in the file's order. */
 public final class TimeSeries {
-  private static final List<String> VALUE_NAMES =
+  public static final List<String> VALUE_NAMES =
       List.of("value", "calls", "load", "count", "arrivals", "requests", "y");
 
-  /** One row. An empty {@code value} is a gap; the texts are the cells as written. */
-  public record Point(Instant time, OptionalDouble value, String timeText, String valueText) {}
+  /** One row. An empty {@code value} is a gap. */
+  public record Point(Instant time, OptionalDouble value) {}
 
   private final Column times;
-  private final Column values;
+
   private final long[] epochMillis;
   private final double[] numbers;
 
   private TimeSeries(Column times, Column values, ZoneId zone) {
     this.times = times;
-    this.values = values;
+
     this.epochMillis = times.epochMillis(zone);
-    this.numbers = values.numbers();
+    this.numbers = values.loads();
   }
 
   /** Finds both columns by their usual names, or by what they hold. */
@@ -70,18 +75,38 @@ public final class TimeSeries {
   private Point point(int row) {
     return new Point(
         Instant.ofEpochMilli(epochMillis[row]),
-        Double.isNaN(numbers[row]) ? OptionalDouble.empty() : OptionalDouble.of(numbers[row]),
-        times.text(row),
-        values.text(row));
+        Double.isNaN(numbers[row]) ? OptionalDouble.empty() : OptionalDouble.of(numbers[row]));
   }
 
-  /** The column of times, for complaints about a row: see {@link Column#failure}. */
-  public Column times() {
-    return times;
+  /**
+   * The values that are there, by time. A time that comes again, as when clocks go back, has their
+   * mean.
+   */
+  public NavigableMap<Instant, Double> loads() {
+    return points().stream()
+        .filter(point -> point.value().isPresent())
+        .collect(
+            Collectors.groupingBy(
+                Point::time,
+                TreeMap::new,
+                Collectors.averagingDouble(point -> point.value().getAsDouble())));
   }
 
-  /** The column of values, likewise. */
-  public Column values() {
-    return values;
+  public Duration step() {
+    return step(times, epochMillis);
+  }
+
+  /** The median distance between a column's times, which gaps do not change. */
+  public static Duration step(Column times, long[] epochMillis) {
+    long[] sorted = LongStream.of(epochMillis).sorted().distinct().toArray();
+    if (sorted.length < 2) {
+      throw times.failure(0, "is the only time, so the length of a step is unknown");
+    }
+    long[] distances =
+        IntStream.range(1, sorted.length)
+            .mapToLong(i -> sorted[i] - sorted[i - 1])
+            .sorted()
+            .toArray();
+    return Duration.ofMillis(distances[(distances.length - 1) / 2]);
   }
 }

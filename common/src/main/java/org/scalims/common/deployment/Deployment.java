@@ -32,6 +32,20 @@ public record Deployment(
     List<LabLink> labLinks) {
   public static final int MAX_STAGES = 8;
 
+  public Deployment with(Scaling other) {
+    return new Deployment(
+        sites,
+        chain,
+        signalling,
+        other,
+        forecasting,
+        global,
+        ports,
+        pinnedPaths,
+        siteLimits,
+        labLinks);
+  }
+
   public Optional<Site> findSite(SiteId id) {
     return sites.stream().filter(site -> site.id().equals(id)).findFirst();
   }

@@ -28,7 +28,7 @@ public final class DeploymentReader {
   private static final Pattern DOMAIN = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,126}[a-z0-9])?");
   private static final int MAX_PAIRS = SiteId.MAX * SiteId.MAX;
   private static final int MAX_LIMITS = 1000;
-  private static final double MAX_PRICE = 1e6;
+
   private static final Duration MAX_LINK_DELAY = Duration.ofSeconds(2);
 
   private final Section root;
@@ -106,15 +106,7 @@ public final class DeploymentReader {
                 .find("maxInstances")
                 .map(count -> count.integer(chain.size(), 250))
                 .orElse(Math.max(12, 2 * chain.size())),
-            new Prices(
-                section
-                    .find("instancePricePerHour")
-                    .map(price -> price.number(0, MAX_PRICE))
-                    .orElse(Prices.DEFAULT.instancePerHour()),
-                section
-                    .find("egressPricePerGb")
-                    .map(price -> price.number(0, MAX_PRICE))
-                    .orElse(Prices.DEFAULT.egressPerGb())));
+            Prices.read(section));
     for (Site other : sites) {
       if (other.name().equals(site.name())) {
         throw section.get("name").error("there is already a site named " + site.name());

@@ -1,6 +1,8 @@
 package org.scalims.common.deployment;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.OptionalDouble;
 
 /**
@@ -64,6 +66,11 @@ public record Scaling(
           false,
           false,
           false);
+
+  /** How long a site has for each of its two answers in a round. */
+  public Duration answerTime() {
+    return Collections.min(List.of(Duration.ofSeconds(5), interval.multipliedBy(2).dividedBy(5)));
+  }
 
   /** What is left of a capacity or a threshold once the headroom is set aside. */
   public double usable(double limit) {

@@ -20,6 +20,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
 
 /**
  * One value of a YAML file, which knows where it stands. Each reader throws a {@link Failure} that
@@ -27,10 +28,11 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  */
 public final class Value {
   private static final String DECIMAL = "-?(?:\\d{1,15}(?:\\.\\d{1,18})?|\\.\\d{1,18})";
+  private static final Pattern PLAIN_KEY = Pattern.compile("[\\p{L}\\d_-]{1,64}");
   private static final Pattern NUMBER = Pattern.compile(DECIMAL);
   private static final Pattern QUANTITY = Pattern.compile("(" + DECIMAL + ")\\h*(\\S+)");
   private static final Map<String, Double> UNIT_NANOS =
-      Map.of("ms", 1e6, "s", 1e9, "m", 60e9, "min", 60e9, "h", 3600e9);
+      Map.of("ms", 1e6, "s", 1e9, "m", 60e9, "min", 60e9, "h", 3600e9, "d", 86_400e9);
 
   private final String file;
   private final String field;
@@ -51,6 +53,10 @@ public final class Value {
   /** A mapping that may hold the given keys and no others. */
   public Section section(String... keys) {
     return new Section(this, List.of(keys));
+  }
+
+  public boolean isNull() {
+    return node.getTag().equals(Tag.NULL);
   }
 
   public boolean isSection() {
@@ -79,7 +85,7 @@ public final class Value {
   }
 
   /** The keys of a mapping, each at its own line. */
-  List<Value> keys() {
+  public List<Value> keys() {
     return node instanceof MappingNode mapping
         ? mapping.getValue().stream()
             .map(entry -> new Value(file, field, entry.getKeyNode()))
@@ -89,7 +95,7 @@ public final class Value {
 
   private String child(String key) {
     return (field.isEmpty() ? "" : field + ".")
-        + (key.matches("[\\p{L}\\d_-]{1,64}") ? key : Text.quote(key));
+        + (PLAIN_KEY.matcher(key).matches() ? key : Text.quote(key));
   }
 
   public List<Value> list(int minSize, int maxSize) {
@@ -179,7 +185,7 @@ public final class Value {
   /** A duration with its unit, such as {@code 250ms} or {@code 50 s}. */
   public Duration duration(Duration min, Duration max) {
     return as(
-        "a duration with its unit (ms, s, min or h) from " + spell(min) + " to " + spell(max),
+        "a duration with its unit (ms, s, min, h or d) from " + spell(min) + " to " + spell(max),
         text ->
             quantity(text, UNIT_NANOS)
                 .map(nanos -> Duration.ofNanos(Math.round(nanos)))

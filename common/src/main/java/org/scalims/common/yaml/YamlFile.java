@@ -26,16 +26,20 @@ public final class YamlFile {
   private YamlFile() {}
 
   public static Value read(Path file) {
+    return parse(file.toString(), text(file, MAX_BYTES));
+  }
+
+  static String text(Path file, int maxBytes) {
     byte[] bytes;
     try (InputStream in = Files.newInputStream(file)) {
-      bytes = in.readNBytes(MAX_BYTES + 1);
+      bytes = in.readNBytes(maxBytes + 1);
     } catch (IOException e) {
       throw Failure.cannot("read " + file, e);
     }
-    if (bytes.length > MAX_BYTES) {
-      throw new Failure(file + ": larger than the limit of " + (MAX_BYTES >> 20) + " MB");
+    if (bytes.length > maxBytes) {
+      throw new Failure(file + ": larger than the limit of " + (maxBytes >> 20) + " MB");
     }
-    return parse(file.toString(), decode(bytes));
+    return decode(bytes);
   }
 
   /** Parses text; errors cite {@code source} as the file. */

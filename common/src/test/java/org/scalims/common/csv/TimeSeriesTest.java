@@ -44,7 +44,7 @@ class TimeSeriesTest {
   void theEncodingIsFound(String charset, @TempDir Path directory) throws IOException {
     Path file = directory.resolve("load.csv");
     Files.writeString(file, "jour;reçus\n2024-03-13;5\n", Charset.forName(charset));
-    assertThat(TimeSeries.read(file, ZoneOffset.UTC).values().name()).isEqualTo("reçus");
+    assertThat(CsvFile.read(file).column("2").name()).isEqualTo("reçus");
   }
 
   @ParameterizedTest

@@ -16,6 +16,7 @@ import org.scalims.common.deployment.Site;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.Pair;
 import org.scalims.common.model.PairLoad;
+import org.scalims.common.model.PathLoad;
 import org.scalims.common.model.SiteId;
 import org.scalims.common.protocol.SiteMessage.Report;
 import org.scalims.global.forecast.Ar1Forecaster;
@@ -32,6 +33,7 @@ public final class Census {
   private final LoadForecaster packets;
   private final PairSeries transactions;
   private final PairSeries delaysMs;
+  private final Map<Pair, List<PathLoad>> ongoing = new HashMap<>();
   private Outlook outlook = Outlook.NONE;
 
   public Census(Deployment deployment, LoadForecaster packets) {
@@ -108,12 +110,28 @@ public final class Census {
   /** Notes the paths that a site gives its new flows. Pinned and malformed ones are passed over. */
   public void setPaths(SiteId site, List<ChainPath> paths) {
     List<ChainPath> sound =
-        screen.paths(site, paths).stream().filter(path -> !pinned(path.pair())).toList();
+        paths.stream().filter(path -> screen.sound(site, path) && !pinned(path.pair())).toList();
     records.put(site, of(site).with(sound));
+  }
+
+  /** Notes, until the interval closes, the calls of a site that will outlast the next. */
+  public void setOngoing(SiteId site, List<PathLoad> loads) {
+    ongoing.putAll(
+        loads.stream()
+            .filter(
+                load ->
+                    screen.sound(site, load.path())
+                        && Screen.plausibleRate(load.packetsPerSecond()))
+            .collect(Collectors.groupingBy(load -> load.path().pair())));
+  }
+
+  public List<PathLoad> ongoing(Pair pair) {
+    return ongoing.getOrDefault(pair, List.of());
   }
 
   /** Step 1 of a round: ends an interval and forecasts the next. */
   public void closeInterval(Instant start, Instant end) {
+    ongoing.clear();
     outlook =
         new Outlook(
             packets.closeInterval(start, end),

@@ -3,7 +3,6 @@ package org.scalims.global.census;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -58,15 +57,11 @@ final class Screen {
         Map.copyOf(report.counters()));
   }
 
-  List<ChainPath> paths(SiteId site, List<ChainPath> paths) {
-    return paths.stream()
-        .filter(
-            path ->
-                entersAt(site, path.pair())
-                    && path.stages().size() == deployment.chain().size()
-                    && sites.containsAll(path.stages())
-                    && path.loopFree())
-        .toList();
+  boolean sound(SiteId site, ChainPath path) {
+    return entersAt(site, path.pair())
+        && path.stages().size() == deployment.chain().size()
+        && sites.containsAll(path.stages())
+        && path.loopFree();
   }
 
   private boolean entersAt(SiteId site, Pair pair) {

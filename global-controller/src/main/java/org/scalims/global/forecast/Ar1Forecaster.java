@@ -3,6 +3,7 @@ package org.scalims.global.forecast;
 import java.time.Instant;
 import org.apache.commons.math3.stat.StatUtils;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
+import org.scalims.plugin.Forecaster;
 
 /**
  * The thesis's forecast: first-order autoregression over the last ten intervals.

@@ -4,8 +4,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.scalims.common.deployment.Algorithm;
 import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Scaling;
 import org.scalims.common.model.Pair;
+import org.scalims.common.model.Peak;
+import org.scalims.plugin.Forecaster;
 
 /** Turns the load that the sites measure into the load that a round plans for. */
 public interface LoadForecaster {
@@ -23,6 +27,27 @@ public interface LoadForecaster {
   /** The one that the deployment asks for, with a new one of {@code forecasters} per series. */
   static LoadForecaster of(
       Deployment deployment, Supplier<Forecaster> forecasters, List<LoadHistory> history) {
-    return new PerPairLoad(forecasters);
+    return of(deployment, forecasters, history, deployment.forecasting()::peaks);
+  }
+
+  /** The same, but asks {@code peaks} in every round instead of taking the deployment's. */
+  static LoadForecaster of(
+      Deployment deployment,
+      Supplier<Forecaster> forecasters,
+      List<LoadHistory> history,
+      Supplier<List<Peak>> peaks) {
+    Scaling scaling = deployment.scaling();
+    boolean thesis = scaling.forecaster().equals(Algorithm.AR1) && scaling.lossTarget().isEmpty();
+    return new AnnouncedLoad(
+        thesis
+            ? new PerPairLoad(forecasters)
+            : new PooledLoad(
+                forecasters,
+                scaling.lossTarget().stream()
+                    .mapToObj(target -> new Margin(target, scaling.onSignalling()))
+                    .findFirst(),
+                scaling.spillOver(),
+                history),
+        peaks);
   }
 }

@@ -1,6 +1,5 @@
 package org.scalims.global.forecast;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.NavigableMap;
 import org.scalims.common.model.SiteId;
@@ -10,5 +9,4 @@ import org.scalims.common.model.SiteId;
  *
  * @param packetsPerSecond the mean of each step, by the time it began; a missing step is a gap
  */
-public record LoadHistory(
-    SiteId site, Duration step, NavigableMap<Instant, Double> packetsPerSecond) {}
+public record LoadHistory(SiteId site, NavigableMap<Instant, Double> packetsPerSecond) {}

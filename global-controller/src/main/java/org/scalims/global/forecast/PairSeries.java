@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.commons.math3.stat.descriptive.moment.Mean;
 import org.scalims.common.model.Pair;
+import org.scalims.plugin.Forecaster;
 
 /** One quantity, for every pair: averages each interval's samples and forecasts from the means. */
 public final class PairSeries {

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.scalims.common.model.Pair;
+import org.scalims.plugin.Forecaster;
 
 /** The thesis's way: each pair is forecast alone, from its intervals' means, with no margin. */
 final class PerPairLoad implements LoadForecaster {

@@ -16,7 +16,10 @@ public record Delays(Map<Pair, Double> oneWayMs) {
   }
 
   public double alongMs(ChainPath path) {
-    List<SiteId> route = path.route();
+    return alongMs(path.route());
+  }
+
+  double alongMs(List<SiteId> route) {
     double totalMs = 0;
     for (int i = 1; i < route.size(); i++) {
       totalMs += hopMs(route.get(i - 1), route.get(i));

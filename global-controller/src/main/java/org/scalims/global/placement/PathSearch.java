@@ -17,6 +17,7 @@ import org.scalims.global.placement.Problem.Demand;
 final class PathSearch {
   private final Problem problem;
   private final Ledger ledger;
+  private final Demand demand;
   private final Pair pair;
   private final double pps;
   private final int stageCount;
@@ -27,20 +28,24 @@ final class PathSearch {
   PathSearch(Problem problem, Ledger ledger, Demand demand) {
     this.problem = problem;
     this.ledger = ledger;
+    this.demand = demand;
     pair = demand.current().pair();
     pps = demand.packetsPerSecond();
     stageCount = problem.chain().size();
     roomiestByStage =
         IntStream.range(0, stageCount)
-            .mapToObj(stage -> withoutExit(ledger.roomiestFirst(stage)))
+            .mapToObj(stage -> waypoints(ledger.roomiestFirst(stage)))
             .toList();
     best = demand.current();
-    bestCost = ledger.newInstances(best.stages(), pps);
+    bestCost =
+        best.stages().stream().allMatch(demand::allows)
+            ? ledger.newInstances(best.stages(), pps)
+            : Double.POSITIVE_INFINITY;
   }
 
-  ChainPath run(ShortestRoutes routes) {
+  ChainPath run(FastestRoutes routes) {
     // Lines 2-14.
-    for (SiteId first : withoutExit(ledger.sites())) {
+    for (SiteId first : waypoints(ledger.sites())) {
       List<SiteId> prefix = List.of(first);
       while (prefix.size() < stageCount) {
         prefix = extend(prefix);
@@ -53,7 +58,7 @@ final class PathSearch {
     consider(Collections.nCopies(stageCount, pair.entry()));
     // Lines 18-20.
     if (Double.isInfinite(bestCost) || !problem.withinBound(best)) {
-      return StagePlacement.along(routes.of(pair), stageCount, ledger, pps);
+      return StagePlacement.along(routes.of(demand), stageCount, ledger, pps);
     }
     return best;
   }
@@ -92,8 +97,8 @@ final class PathSearch {
     }
   }
 
-  private List<SiteId> withoutExit(List<SiteId> sites) {
-    return sites.stream().filter(site -> !site.equals(pair.exit())).toList();
+  private List<SiteId> waypoints(List<SiteId> sites) {
+    return sites.stream().filter(site -> !site.equals(pair.exit()) && demand.allows(site)).toList();
   }
 
   private static List<SiteId> padded(List<SiteId> prefix, SiteId filler, int length) {

@@ -27,6 +27,9 @@ public record Problem(
     double maxDelayMs,
     double packetBytes,
     int minInstances) {
+  /** Hops that add up to the bound exactly must not round to beyond it. */
+  static final double ROUNDING_MS = 1e-9;
+
   /** A stage of the chain. {@code capacityPps} is one instance's, less the headroom. */
   public record Stage(FunctionId function, double capacityPps) {}
 
@@ -55,9 +58,17 @@ public record Problem(
       double packetsPerSecond,
       boolean fixed,
       Optional<Set<SiteId>> allowedSites,
-      List<PathLoad> ongoing) {}
+      List<PathLoad> ongoing) {
+    boolean allows(SiteId site) {
+      return allowedSites.isEmpty() || allowedSites.get().contains(site);
+    }
+  }
 
   boolean withinBound(ChainPath path) {
-    return delays.alongMs(path) <= maxDelayMs;
+    return withinBound(delays.alongMs(path));
+  }
+
+  boolean withinBound(double delayMs) {
+    return delayMs <= maxDelayMs + ROUNDING_MS;
   }
 }

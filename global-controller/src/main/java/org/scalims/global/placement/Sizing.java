@@ -7,7 +7,7 @@ import org.scalims.common.model.SiteId;
 /** From a load to a count of instances. */
 public final class Sizing {
   /** A sum of rates that fills its instances exactly must not round up to one more. */
-  private static final double ROUNDING_SHARE = 1e-9;
+  private static final double ROUNDING_RATE = 5e-7;
 
   /** Beyond any site's limit, and low enough that a sum over the stages cannot overflow. */
   private static final int MAX_INSTANCES = 1_000_000;
@@ -16,7 +16,17 @@ public final class Sizing {
 
   /** The instances that carry a load; one, if there is none to carry. */
   static int instancesFor(double load, double capacity) {
-    return (int) Math.max(1, Math.min(MAX_INSTANCES, Math.ceil(load / capacity - ROUNDING_SHARE)));
+    return instancesFor(load, capacity, 1);
+  }
+
+  static int instancesFor(double load, double capacity, int atLeast) {
+    return (int) Math.max(atLeast, Math.ceil(filled(load, capacity)));
+  }
+
+  /** How many instances a load fills, the last in part. */
+  static double filled(double load, double capacity) {
+    double filled = (load - ROUNDING_RATE) / capacity;
+    return filled > MAX_INSTANCES ? MAX_INSTANCES : filled;
   }
 
   /** A site's P-CSCFs serve the pairs that enter or leave there. */

@@ -44,6 +44,7 @@ public final class ApiServer implements AutoCloseable {
       Endpoint endpoint,
       Optional<String> token,
       Supplier<Overview> overviews,
+      Peaks peaks,
       InstantSource clock) {
     javalin =
         Javalin.create(
@@ -57,6 +58,9 @@ public final class ApiServer implements AutoCloseable {
               routes.get(
                   InstanceView.ROUTE,
                   http -> answer(http, overviews.get().instances(clock.instant())));
+              routes.get(Peaks.ROUTE, http -> answer(http, peaks.describe()));
+              routes.post(Peaks.ROUTE, http -> announce(http, peaks));
+              routes.delete(Peaks.ROUTE + "/{id}", http -> withdraw(http, peaks));
             });
     try {
       javalin.start();
@@ -87,10 +91,37 @@ public final class ApiServer implements AutoCloseable {
         });
   }
 
+  private void announce(Context http, Peaks peaks) throws JsonProcessingException {
+    // A web page can make a browser post other types to an API that has no token.
+    if (!http.isJson()) {
+      refuse(http, HttpStatus.UNSUPPORTED_MEDIA_TYPE, "send Content-Type: application/json");
+      return;
+    }
+    try {
+      answer(http.status(HttpStatus.CREATED), peaks.announce(http.body()));
+    } catch (Failure e) {
+      refuse(http, HttpStatus.BAD_REQUEST, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void withdraw(Context http, Peaks peaks) throws JsonProcessingException {
+    if (peaks.withdraw(http.pathParam("id"))) {
+      http.status(HttpStatus.NO_CONTENT);
+    } else {
+      refuse(http, HttpStatus.NOT_FOUND, "no peak has this id");
+    }
+  }
+
+  private void refuse(Context http, HttpStatus status, String cause)
+      throws JsonProcessingException {
+    answer(http.status(status), Map.of("error", cause));
+  }
+
   private void guard(Context http, String token) throws JsonProcessingException {
     if (!bears(http.header(Header.AUTHORIZATION), token)) {
-      http.status(HttpStatus.UNAUTHORIZED).header(Header.WWW_AUTHENTICATE, "Bearer");
-      answer(http, Map.of("error", "this route needs the header Authorization: Bearer TOKEN"));
+      http.header(Header.WWW_AUTHENTICATE, "Bearer");
+      refuse(
+          http, HttpStatus.UNAUTHORIZED, "this route needs the header Authorization: Bearer TOKEN");
       http.skipRemainingHandlers();
     }
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +31,6 @@ import org.scalims.global.placement.Planner;
  * #deadline} comes, and carries out the commands that it returns. Round n begins interval n.
  */
 public final class Coordinator {
-  private static final Duration MAX_WAIT = Duration.ofSeconds(5);
 
   private final Deployment deployment;
   private final Census census;
@@ -59,7 +57,7 @@ public final class Coordinator {
     census = new Census(deployment, forecaster);
     decider = new Decider(deployment, census, planner);
     intervalLength = deployment.scaling().interval();
-    wait = Collections.min(List.of(MAX_WAIT, intervalLength.multipliedBy(2).dividedBy(5)));
+    wait = deployment.scaling().answerTime();
     intervalStart = now;
     deadline = now.plus(intervalLength);
   }
@@ -81,6 +79,7 @@ public final class Coordinator {
     } else if (message instanceof Provision provision
         && expected(site, provision.round(), RoundState.COLLECTING)) {
       census.setPaths(site, provision.paths());
+      census.setOngoing(site, provision.ongoing());
       provisions.put(site, Map.copyOf(provision.instances()));
       return answered(site, now);
     } else if (message instanceof Accepted accepted

@@ -11,9 +11,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.scalims.common.deployment.Algorithm;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.NetworkFunction;
 import org.scalims.common.deployment.Ports;
+import org.scalims.common.deployment.Prices;
 import org.scalims.common.deployment.Signalling;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.FunctionId;
@@ -22,6 +24,7 @@ import org.scalims.common.model.SiteId;
 import org.scalims.common.protocol.GlobalMessage.Decision;
 import org.scalims.global.census.Census;
 import org.scalims.global.census.SiteRecord;
+import org.scalims.global.placement.Overbooking;
 import org.scalims.global.placement.Plan;
 import org.scalims.global.placement.Planner;
 import org.scalims.global.placement.Problem;
@@ -32,9 +35,6 @@ import org.scalims.global.placement.Sizing;
 final class Decider {
   /** The two kinds of CSCF share a site's SIP ports. */
   private static final int MAX_CSCFS = Ports.SIP_PORTS / 2;
-
-  /** 20 ms of G.711 in RTP, UDP and IP, inside VxLAN. */
-  private static final int PACKET_BYTES = 250;
 
   private final Deployment deployment;
   private final Census census;
@@ -54,7 +54,7 @@ final class Decider {
       Instant now) {
     Map<SiteId, Map<FunctionId, Integer>> running = new TreeMap<>();
     provisions.forEach((site, counts) -> running.put(site, plausible(site, counts)));
-    Plan plan = planner.plan(problem(running, now));
+    Plan plan = plan(problem(running, now), running);
     Map<SiteId, List<ChainPath>> pathsByEntry =
         plan.paths().stream()
             .filter(path -> !census.pinned(path.pair()))
@@ -75,6 +75,15 @@ final class Decider {
         });
     return new Verdict(
         decisions, new Reason(census, running, decisions, shortfalls, mayScaleIn).line(now));
+  }
+
+  private Plan plan(Problem problem, Map<SiteId, Map<FunctionId, Integer>> running) {
+    Plan plan = planner.plan(problem);
+    // The counts of any other planner are its own business.
+    return deployment.scaling().spillOver()
+            && deployment.scaling().planner().equals(Algorithm.PACKING)
+        ? Overbooking.of(problem, plan, running)
+        : plan;
   }
 
   /** A count for exactly the site's functions, each within what a site can run. */
@@ -109,13 +118,13 @@ final class Decider {
                 census.outlook().packetsPerSecond().getOrDefault(pair, 0.0),
                 census.pinned(pair) || !running.containsKey(pair.entry()),
                 deployment.allowedSites(pair),
-                List.of()));
+                census.ongoing(pair)));
       }
     }
     demands.sort(Comparator.comparing(demand -> demand.current().pair()));
     double maxDelayMs = deployment.scaling().maxDelay().toNanos() / 1e6;
     return new Problem(
-        chain, hosts, demands, census.outlook().delays(), maxDelayMs, PACKET_BYTES, 1);
+        chain, hosts, demands, census.outlook().delays(), maxDelayMs, Prices.PACKET_BYTES, 1);
   }
 
   private Map<FunctionId, Integer> cscfs(SiteId site, List<Shortfall> shortfalls) {

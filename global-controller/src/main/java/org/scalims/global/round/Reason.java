@@ -48,7 +48,10 @@ record Reason(
     list(
         line,
         "short: ",
-        shortfalls.stream().filter(this::concernsTheRound).map(this::describe).toList());
+        shortfalls.stream()
+            .filter(this::concernsTheRound)
+            .map(shortfall -> shortfall.describe(this::name))
+            .toList());
     return line.toString();
   }
 
@@ -90,25 +93,6 @@ record Reason(
     return !(shortfall instanceof Shortfall.TooSlow slow)
         || (decisions.containsKey(slow.pair().entry())
             && decisions.containsKey(slow.pair().exit()));
-  }
-
-  private String describe(Shortfall shortfall) {
-    if (shortfall instanceof Shortfall.Capped capped) {
-      return String.format(
-          Locale.ROOT,
-          "%s has room for %d of %d %s",
-          name(capped.site()),
-          capped.granted(),
-          capped.needed(),
-          capped.function());
-    }
-    Shortfall.TooSlow slow = (Shortfall.TooSlow) shortfall;
-    return name(slow.pair().entry())
-        + " to "
-        + name(slow.pair().exit())
-        + (Double.isFinite(slow.delayMs())
-            ? String.format(Locale.ROOT, " takes %.1f ms", slow.delayMs())
-            : " has no known delay");
   }
 
   private String name(SiteId site) {

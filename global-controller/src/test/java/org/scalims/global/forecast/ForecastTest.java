@@ -8,6 +8,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.scalims.common.model.Pair;
 import org.scalims.common.model.SiteId;
+import org.scalims.plugin.Forecaster;
 
 class ForecastTest {
   private static final Pair PAIR = new Pair(new SiteId(1), new SiteId(2));

@@ -8,8 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.Pair;
 import org.scalims.common.model.SiteId;
@@ -58,10 +61,16 @@ class PlacementPropertiesTest {
     }
   }
 
+  @Provide
+  Arbitrary<Planner> planners() {
+    return Arbitraries.of(new ThesisPlanner(), new PackingPlanner());
+  }
+
   @Property(seed = SEED, tries = TRIES)
-  void everyPathIsLoopFreeAndEitherFixedOrInSitesThatAnswered(@ForAll long seed) {
+  void everyPathIsLoopFreeAndEitherFixedOrInSitesThatAnswered(
+      @ForAll long seed, @ForAll("planners") Planner planner) {
     Problem problem = Problems.random(seed);
-    Map<Pair, ChainPath> paths = byPair(new ThesisPlanner().plan(problem));
+    Map<Pair, ChainPath> paths = byPair(planner.plan(problem));
     assertThat(paths).hasSameSizeAs(problem.demands());
     for (Demand demand : problem.demands()) {
       ChainPath path = paths.get(demand.current().pair());
@@ -77,9 +86,10 @@ class PlacementPropertiesTest {
   }
 
   @Property(seed = SEED, tries = TRIES)
-  void pathIsWithinTheBoundOrReportedAndTheFastestThereIs(@ForAll long seed) {
+  void pathIsWithinTheBoundOrReportedAndTheFastestThereIs(
+      @ForAll long seed, @ForAll("planners") Planner planner) {
     Problem problem = Problems.random(seed);
-    Plan plan = new ThesisPlanner().plan(problem);
+    Plan plan = planner.plan(problem);
     Map<Pair, ChainPath> paths = byPair(plan);
     for (Demand demand : problem.demands()) {
       Pair pair = demand.current().pair();
@@ -95,9 +105,10 @@ class PlacementPropertiesTest {
   }
 
   @Property(seed = SEED, tries = TRIES)
-  void countsJustCoverTheLoadOrAreReportedAsCapped(@ForAll long seed) {
+  void countsJustCoverTheLoadOrAreReportedAsCapped(
+      @ForAll long seed, @ForAll("planners") Planner planner) {
     Problem problem = Problems.random(seed);
-    Plan plan = new ThesisPlanner().plan(problem);
+    Plan plan = planner.plan(problem);
     Map<Pair, ChainPath> paths = byPair(plan);
     for (Host host : problem.sites()) {
       var counts = plan.instances().get(host.id());

@@ -1,4 +1,4 @@
-package org.scalims.global.forecast;
+package org.scalims.plugin;
 
 import java.time.Instant;
 

@@ -1,0 +1,32 @@
+---
+# The default lab with a planner and a forecaster in Python. It also serves scalims simulate.
+sites:
+  - {name: tokyo, id: 1}
+  - {name: hong-kong, id: 2}
+  - {name: london, id: 3}
+  - {name: houston, id: 4}
+
+chain:
+  - {name: firewall, capacityPps: 700}
+  - {name: ids, capacityPps: 400}
+  - {name: transcoder, capacityPps: 300}
+
+signalling:
+  site: tokyo
+  pCscf: {capacityTps: 10}
+  sCscf: {capacityTps: 4}
+
+scaling:
+  interval: 10s
+  planner: {command: [python3, planner.py]}
+  forecaster: {command: [python3, forecaster.py]}
+
+lab:
+  # One-way: half of the round trips that WonderNetwork measured in 2018.
+  links:
+    - {between: [tokyo, hong-kong], delay: 26ms}
+    - {between: [tokyo, london], delay: 108.5ms}
+    - {between: [tokyo, houston], delay: 68.5ms}
+    - {between: [hong-kong, london], delay: 123ms}
+    - {between: [hong-kong, houston], delay: 94ms}
+    - {between: [london, houston], delay: 50.5ms}
