@@ -77,13 +77,15 @@ final class Blueprint {
                 Optional.of(run.write(SUBSCRIBERS_FILE, subscribers)),
                 signalling.pCscf(),
                 signalling.sCscf()),
-            given.scaling(), given.forecasting(),
+            given.scaling(),
+            given.forecasting(),
             new Global(
                 given.global().site(),
                 ApiRelay.inLab(given.global().api()),
                 Optional.of(run.write(TOKEN_FILE, secret()))),
             given.ports(),
-            given.pinnedPaths(), given.siteLimits(),
+            given.pinnedPaths(),
+            given.siteLimits(),
             given.labLinks());
     run.write(DEPLOYMENT_FILE, DeploymentWriter.write(lab));
   }
@@ -93,7 +95,8 @@ final class Blueprint {
         site.name(),
         site.id(),
         Optional.of(new Subnet(site.id()).host().address()),
-        site.maxInstances(), site.prices());
+        site.maxInstances(),
+        site.prices());
   }
 
   private static NetworkFunction enforcingCapacity(NetworkFunction stage) {

@@ -27,7 +27,7 @@ import org.scalims.local.steering.Entries;
  */
 public final class Calls {
   /** The text on which Kamailio tries its next relay. */
-  static final String FULL = "Parallel session limit reached";
+  public static final String FULL = "Parallel session limit reached";
 
   /** Longer than a proxy lets a phone ring (RFC 3261's timer C). */
   static final Duration UNANSWERED = Duration.ofMinutes(5);
@@ -81,6 +81,9 @@ public final class Calls {
     boolean byCaller = call.isCaller(offer.fromTag());
     Map<Integer, Location> locations = locate(call, byCaller, media);
 
+    if (!calls.containsKey(offer.callId()) && !wiring.admits(locations.values())) {
+      throw new Refusal(FULL);
+    }
     if (calls.put(offer.callId(), call) == null) {
       halfOpen.add(now, offer.callId());
     }

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.SiteId;
+import org.scalims.local.scaling.Tidings;
 import org.scalims.local.tag.Flow;
 import org.scalims.local.tag.FlowId;
 import org.scalims.local.tag.Tag;
@@ -19,6 +20,8 @@ public sealed interface PeerMessage {
   record Ping(Instant sent) implements PeerMessage {}
 
   record Pong(Instant sent) implements PeerMessage {}
+
+  record RoomOffered(Tidings tidings) implements PeerMessage {}
 
   /** From the signalling site: the ports of the S-CSCFs that take new requests. */
   record ScscfsOffered(List<Integer> ports) implements PeerMessage {}

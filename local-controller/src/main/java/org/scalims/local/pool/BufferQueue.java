@@ -1,6 +1,7 @@
 package org.scalims.local.pool;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +21,17 @@ final class BufferQueue {
 
   Optional<Instance> reuse() {
     return Optional.ofNullable(queue.pollLast()).map(Parked::instance);
+  }
+
+  int size() {
+    return queue.size();
+  }
+
+  /** In the order they would be reused. */
+  List<Instance> newestFirst() {
+    List<Instance> instances = new ArrayList<>();
+    queue.descendingIterator().forEachRemaining(parked -> instances.add(parked.instance()));
+    return instances;
   }
 
   /** Those parked no later than an interval that carry no flow, oldest first. */

@@ -3,20 +3,20 @@ package org.scalims.local.pool;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.NetworkFunction;
-import org.scalims.common.deployment.Ports;
 import org.scalims.common.deployment.Site;
 import org.scalims.common.model.Endpoint;
 import org.scalims.common.model.FunctionId;
@@ -25,28 +25,37 @@ import org.scalims.common.model.InstanceState;
 
 /** All the instances of a site: a pool per function, and the slots that the pools share. */
 public final class Fleet {
+
+  public static final int FLOWS_PER_CALL = 2;
+
+  /** {@link #possibleRoom} looks no further ahead than so many new instances. */
+  private static final int MAX_STARTS_PROMISED = 32;
+
   /** A function that fails as it starts is not tried in a tight loop. */
   private static final Duration RETRY_AFTER = Duration.ofSeconds(2);
 
   private final Deployment deployment;
   private final Site self;
   private final Consumer<InstanceCommand> commands;
-  private final Map<FunctionId, NetworkFunction> functions = new HashMap<>();
+  private final Slots slots;
+  private final List<Pool> stages;
   private final Map<FunctionId, Pool> pools = new LinkedHashMap<>();
   private final Map<String, Instance> instances = new LinkedHashMap<>();
   private final Map<FunctionId, Instant> retryAt = new HashMap<>();
   private long lastSerial;
   private long mediaStarted;
   private long interval;
+  private int offeredFlows;
 
   public Fleet(Deployment deployment, Site self, Consumer<InstanceCommand> commands) {
     this.deployment = deployment;
     this.self = self;
     this.commands = commands;
     for (NetworkFunction function : deployment.functionsOf(self.id())) {
-      functions.put(function.id(), function);
-      pools.put(function.id(), new Pool(function.id(), commands));
+      pools.put(function.id(), new Pool(function, deployment.scaling(), commands));
     }
+    slots = new Slots(self.maxInstances());
+    stages = deployment.chain().stream().map(stage -> pool(stage.id())).toList();
   }
 
   private Pool pool(FunctionId function) {
@@ -54,24 +63,104 @@ public final class Fleet {
   }
 
   /** Takes over an instance that an earlier controller started. */
-  public void adopt(InstanceSpec spec) {
+  public void adopt(Instant now, InstanceSpec spec) {
     lastSerial = Math.max(lastSerial, spec.serial());
-    pool(spec.function()).adopt(register(spec));
+    pool(spec.function()).adopt(register(now, spec));
   }
 
-  private Instance register(InstanceSpec spec) {
-    Instance instance =
-        new Instance(
-            spec,
-            new OverloadDetector(
-                Objects.requireNonNull(functions.get(spec.function())), deployment.scaling()));
+  private Instance register(Instant now, InstanceSpec spec) {
+    Instance instance = pool(spec.function()).create(now, spec);
     instances.put(spec.id(), instance);
+    slots.take(spec);
     return instance;
   }
 
-  /** The instance for a new flow; empty while none of that function runs. */
-  public Optional<Instance> choose(FunctionId function) {
-    return pool(function).leastLoaded();
+  /**
+   * The instance for a new flow, which may still be starting; empty while none of that function
+   * runs.
+   */
+  public Optional<Instance> choose(Instant now, FunctionId function) {
+    Pool pool = pool(function);
+    return pool.withRoom()
+        .or(
+            () -> {
+              if (pool.provideFor(offeredFlows + 1)) {
+                reconcile(now);
+              }
+              return pool.withRoom();
+            })
+        .or(pool::leastLoaded);
+  }
+
+  /** Changes the count of flows that have been offered and have no path yet. */
+  public void expect(Instant now, int flows) {
+    offeredFlows += flows;
+    for (Pool stage : stages) {
+      if (flows > 0 && stage.provideFor(offeredFlows)) {
+        reconcile(now);
+      }
+    }
+  }
+
+  /** Has the pools provide ahead only for the flows that enter here and cannot spill over. */
+  public void provideOnlyFor(Turnover tied) {
+    stages.forEach(stage -> stage.outlook().provideOnlyFor(tied));
+  }
+
+  /**
+   * Keeps or adds warm instances for so many flows that several sites together lack room for; below
+   * 0, they have room to spare.
+   */
+  public void stockUp(int stage, int flows) {
+    stages.get(stage).stockUp(flows);
+  }
+
+  public boolean bootsWhileRinging() {
+    return stages.stream().allMatch(stage -> stage.outlook().bootsWhileRinging());
+  }
+
+  public boolean canGrow() {
+    return slots.freeForMedia() > 0;
+  }
+
+  /** How long it takes to get more room. */
+  public Duration lead() {
+    return stages.stream()
+        .map(stage -> stage.outlook().lead())
+        .max(Comparator.naturalOrder())
+        .orElseThrow();
+  }
+
+  public List<Integer> capacityInFlows() {
+    return stages.stream().map(Pool::capacityInFlows).toList();
+  }
+
+  public Room room() {
+    int reserve = 0;
+    List<Integer> working = new ArrayList<>();
+    for (Pool stage : stages) {
+      reserve = Math.max(reserve, stage.outlook().reserve());
+      working.add(stage.workingRoom() - offeredFlows);
+    }
+    return new Room(working, Arrays.stream(possibleRoom()).boxed().toList(), reserve);
+  }
+
+  /** Each free slot counts for the stage that then has the least room. */
+  private int[] possibleRoom() {
+    int[] room = new int[stages.size()];
+    Arrays.setAll(room, stage -> stages.get(stage).room() - offeredFlows);
+    for (int free = Math.min(slots.freeForMedia(), MAX_STARTS_PROMISED); free > 0; free--) {
+      int fullest = 0;
+      for (int stage = 1; stage < room.length; stage++) {
+        fullest = room[stage] < room[fullest] ? stage : fullest;
+      }
+      int added = stages.get(fullest).roomOfNewInstance();
+      if (added == 0) {
+        break;
+      }
+      room[fullest] += added;
+    }
+    return room;
   }
 
   /** Sets the counts of the functions named; others keep theirs. */
@@ -89,6 +178,16 @@ public final class Fleet {
 
   public void nextInterval() {
     interval++;
+    stages.forEach(stage -> stage.resetFloor(offeredFlows));
+  }
+
+  /** To be called once a second. */
+  public void tick(Instant now) {
+    for (Pool stage : stages) {
+      stage.outlook().turnover().tick();
+      stage.provideFor(offeredFlows);
+    }
+    reconcile(now);
   }
 
   /** Brings every pool to its target, and stops the warm instances whose time is up. */
@@ -98,28 +197,17 @@ public final class Fleet {
     pools.forEach(
         (function, pool) -> {
           if (!now.isBefore(retryAt.getOrDefault(function, now))
-              && pool.reconcile(interval, this::launch)) {
+              && pool.reconcile(interval, (lacked, reason) -> launch(now, lacked, reason))) {
             lacking.add(function);
           }
-          pool.idleSince(interval - retention - 1)
-              .forEach(instance -> pool.stop(instance, "unused for " + retention + " intervals"));
+          pool.expire(interval - retention - 1, "unused for " + retention + " intervals");
         });
     lacking.forEach(this::makeRoomFor);
   }
 
-  private Optional<Instance> launch(FunctionId function, String reason) {
-    Set<Integer> taken =
-        sharingSlotsWith(function)
-            .map(instance -> instance.spec().slot())
-            .collect(Collectors.toSet());
-    IntStream slots =
-        function.carriesMedia()
-            ? IntStream.range(0, self.maxInstances())
-            : IntStream.range(function.equals(FunctionId.P_CSCF) ? 0 : 1, Ports.SIP_PORTS);
+  private Optional<Instance> launch(Instant now, FunctionId function, String reason) {
     return slots
-        .filter(slot -> !taken.contains(slot))
-        .boxed()
-        .findFirst()
+        .freeFor(function)
         .filter(slot -> leavesRoomForOthers(function))
         .map(
             slot -> {
@@ -129,7 +217,7 @@ public final class Fleet {
                   new InstanceSpec(
                       self.name() + "-" + function + "-" + lastSerial, lastSerial, function, slot);
               commands.accept(new InstanceCommand.Start(spec, reason));
-              return register(spec);
+              return register(now, spec);
             });
   }
 
@@ -139,7 +227,7 @@ public final class Fleet {
         deployment.chain().stream().filter(stage -> pool(stage.id()).provisioned() == 0).count();
     return !function.carriesMedia()
         || pool(function).provisioned() == 0
-        || sharingSlotsWith(function).count() + absent < self.maxInstances();
+        || absent < slots.freeForMedia();
   }
 
   private Stream<Instance> sharingSlotsWith(FunctionId function) {
@@ -162,13 +250,19 @@ public final class Fleet {
     }
   }
 
-  public void ready(Instant now, String id, long pid) {
-    Instance instance = instances.get(id);
-    if (instance != null && instance.state() == InstanceState.STARTING) {
-      instance.runsAs(pid);
-      instance.become(InstanceState.WORKING);
-      reconcile(now);
-    }
+  public Optional<Instance> ready(Instant now, String id, long pid) {
+    Optional<Instance> started =
+        Optional.ofNullable(instances.get(id)).filter(instance -> !instance.ready());
+    started.ifPresent(
+        instance -> {
+          instance.runsAs(pid);
+          instance.become(InstanceState.WORKING);
+          pool(instance.spec().function())
+              .outlook()
+              .booted(Duration.between(instance.launchedAt(), now));
+          reconcile(now);
+        });
+    return started;
   }
 
   /** Returns the phones' transactions since the instance's sample before. */
@@ -192,6 +286,7 @@ public final class Fleet {
           if (instance.state() == InstanceState.STARTING) {
             retryAt.put(instance.spec().function(), now.plus(RETRY_AFTER));
           }
+          slots.release(instance.spec());
           pool(instance.spec().function()).ended(instance);
           reconcile(now);
         });
@@ -202,6 +297,15 @@ public final class Fleet {
     Map<FunctionId, Integer> counts = new LinkedHashMap<>();
     pools.forEach((function, pool) -> counts.put(function, pool.provisioned()));
     return counts;
+  }
+
+  public Collection<Instance> instances() {
+    return Collections.unmodifiableCollection(instances.values());
+  }
+
+  /** How many of a function's instances take new work. */
+  public int serving(FunctionId function) {
+    return pool(function).available().size();
   }
 
   /** The ports of the S-CSCFs that take new requests. Only for the signalling site. */
@@ -218,10 +322,9 @@ public final class Fleet {
         .map(
             instance ->
                 instance.info(
-                    instance.spec().function().carriesMedia()
-                        ? Optional.empty()
-                        : Optional.of(
-                            new Endpoint(self.requireAddress(), sipPort(instance)).toString())))
+                    self.address()
+                        .filter(address -> !instance.spec().function().carriesMedia())
+                        .map(address -> new Endpoint(address, sipPort(instance)).toString())))
         .toList();
   }
 

@@ -6,11 +6,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.scalims.common.model.InstanceInfo;
 import org.scalims.common.model.InstanceState;
+import org.scalims.common.model.PairLoad;
 
 /** One running process of a function. Its pool owns its state; steering tells it of its flows. */
 public final class Instance {
   private final InstanceSpec spec;
   private final OverloadDetector detector;
+  private final Turnover turnover;
+  private final Instant launchedAt;
   private InstanceState state = InstanceState.STARTING;
   private long pid;
   private int mediaFlows;
@@ -18,7 +21,9 @@ public final class Instance {
   private @Nullable Instant sampledAt;
   private Load load = Load.IDLE;
 
-  Instance(InstanceSpec spec, OverloadDetector detector) {
+  Instance(Instant now, InstanceSpec spec, OverloadDetector detector, Turnover turnover) {
+    this.launchedAt = now;
+    this.turnover = turnover;
     this.spec = spec;
     this.detector = detector;
   }
@@ -29,10 +34,12 @@ public final class Instance {
 
   public void flowAdded() {
     mediaFlows++;
+    turnover.flowBegan();
   }
 
   public void flowRemoved() {
     mediaFlows--;
+    turnover.flowEnded();
   }
 
   /** What would be lost if it stopped now. */
@@ -40,7 +47,34 @@ public final class Instance {
     return mediaFlows + sample.commitments();
   }
 
-  InstanceState state() {
+  /**
+   * How many more flows fit under a packet rate. A flow that sends more than usual counts for more.
+   */
+  int roomBelow(double limitPps) {
+    int byCount = flowsWithin(limitPps) - mediaFlows;
+    return mediaFlows == 0
+        ? byCount
+        : Math.max(
+            0,
+            Math.min(
+                byCount,
+                (int) Math.round((limitPps - load.packetsPerSecond()) / PairLoad.FLOW_PPS)));
+  }
+
+  /** What an idle instance can take: at least one flow, however small it is. */
+  static int flowsWithin(double limitPps) {
+    return Math.max(1, (int) (limitPps / PairLoad.FLOW_PPS));
+  }
+
+  public boolean ready() {
+    return state != InstanceState.STARTING;
+  }
+
+  Instant launchedAt() {
+    return launchedAt;
+  }
+
+  public InstanceState state() {
     return state;
   }
 

@@ -7,12 +7,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.scalims.common.deployment.NetworkFunction;
+import org.scalims.common.deployment.Scaling;
 import org.scalims.common.model.FunctionId;
 import org.scalims.common.model.InstanceState;
 
 /**
- * The instances of one function in one site. Both kinds of scaling only set {@code target}; {@link
- * #reconcile} alone brings the provisioned instances to it.
+ * The instances of one function in one site. Rounds and overload only set {@code target}, and
+ * signalling only {@code floor} and {@code stock}; {@link #reconcile} alone brings the instances to
+ * those counts.
  */
 final class Pool {
   /** Makes an instance, if the site has a slot for it. */
@@ -28,17 +31,151 @@ final class Pool {
   private final Consumer<InstanceCommand> commands;
   private final List<Instance> instances = new ArrayList<>();
   private final BufferQueue buffer = new BufferQueue();
+  private final NetworkFunction definition;
+  private final Scaling scaling;
+  private final Outlook outlook;
+
+  /** The provisioned instances that this interval's flows have needed. */
+  private int floor;
+
+  /**
+   * The same with the warm ones. One that is started in case it is needed stays warm, so that it
+   * can stop at once if not.
+   */
+  private int stock;
+
   private int target = 1;
   private String reason = "a site keeps one of each function";
   private Instant nextReaction = Instant.MIN;
 
-  Pool(FunctionId function, Consumer<InstanceCommand> commands) {
-    this.function = function;
+  Pool(NetworkFunction definition, Scaling scaling, Consumer<InstanceCommand> commands) {
+    this.function = definition.id();
+    this.definition = definition;
+    this.scaling = scaling;
     this.commands = commands;
+    outlook = new Outlook(scaling.usable(definition.capacity()));
+  }
+
+  Instance create(Instant now, InstanceSpec spec) {
+    return new Instance(now, spec, new OverloadDetector(definition, scaling), outlook.turnover());
   }
 
   int provisioned() {
-    return (int) instances.stream().filter(instance -> instance.state().provisioned()).count();
+    int count = 0;
+    for (Instance instance : instances) {
+      count += instance.state().provisioned() ? 1 : 0;
+    }
+    return count;
+  }
+
+  private int wanted() {
+    return Math.max(target, floor);
+  }
+
+  Outlook outlook() {
+    return outlook;
+  }
+
+  /**
+   * Raises the floor to what these flows need, and the stock to what those to come will. Returns
+   * whether it now lacks instances.
+   */
+  boolean provideFor(int offeredFlows) {
+    if (!scaling.onSignalling() || !function.carriesMedia()) {
+      return false;
+    }
+    List<Instance> candidates = new ArrayList<>(instances);
+    candidates.removeIf(
+        instance ->
+            !serves(instance) && !(instance.state() == InstanceState.STARTING && startsInTime()));
+    int late = provisioned() - candidates.size();
+    candidates.sort(LEAST_LOADED.reversed());
+    candidates.addAll(buffer.newestFirst());
+    int needed = 0;
+    int room = 0;
+    for (Instance instance : candidates) {
+      needed += room < offeredFlows ? 1 : 0;
+      room += instance.roomBelow(scaling.usable(definition.capacity()));
+    }
+    if (startsInTime()) {
+      floor = Math.max(floor, needed + Math.max(0, outlook.instancesFor(offeredFlows - room)));
+    } else {
+      floor = Math.max(floor, needed + late > provisioned() ? needed + late : needed);
+      stockUp(offeredFlows + outlook.growth() - room - late * outlook.flowsPerInstance());
+    }
+    return floor > provisioned() || stock > held();
+  }
+
+  /**
+   * Asks for room for so many more flows than all its instances can take; below 0, it may do with
+   * fewer.
+   */
+  void stockUp(double flows) {
+    stock = Math.max(stock, held() + outlook.instancesFor(flows));
+  }
+
+  /**
+   * Stops the idle warm instances that were parked no later than an interval, but for its stock.
+   */
+  void expire(long interval, String why) {
+    for (Instance instance : idleSince(interval)) {
+      if (held() > stock) {
+        stop(instance, why);
+      }
+    }
+  }
+
+  private int held() {
+    return provisioned() + buffer.size();
+  }
+
+  /** Floor and stock hold for an interval, so that they do not follow every call. */
+  void resetFloor(int offeredFlows) {
+    floor = 0;
+    stock = 0;
+    provideFor(offeredFlows);
+  }
+
+  /** The flows that its instances hold, booting and warm ones included, leaving their headroom. */
+  int capacityInFlows() {
+    return held() * outlook.flowsPerInstance();
+  }
+
+  /** The flows that it can take as it is, leaving the headroom. */
+  int workingRoom() {
+    int flows = 0;
+    for (Instance instance : instances) {
+      flows +=
+          instance.state() == InstanceState.WORKING
+              ? instance.roomBelow(scaling.usable(definition.capacity()))
+              : 0;
+    }
+    return flows;
+  }
+
+  /** The flows that it can take without starting another instance. */
+  int room() {
+    int flows = 0;
+    for (Instance instance : instances) {
+      boolean usable =
+          switch (instance.state()) {
+            case WORKING -> true;
+            case BUFFERED -> scaling.onSignalling();
+            case STARTING -> startsInTime();
+            case OVERLOADED, STOPPING -> false;
+          };
+      flows += usable ? instance.roomBelow(definition.capacity()) : 0;
+    }
+    return flows;
+  }
+
+  /** What one more instance would add to {@link #room}. */
+  int roomOfNewInstance() {
+    return startsInTime() ? Instance.flowsWithin(definition.capacity()) : 0;
+  }
+
+  private boolean startsInTime() {
+    return scaling.onSignalling() && outlook.bootsWhileRinging();
   }
 
   void scaleTo(int count, String why) {
@@ -57,15 +194,24 @@ final class Pool {
       // No warm one can stand in for it, and a new one takes the lowest free port.
       launcher.launch(function, reason).ifPresent(instances::add);
     }
-    while (provisioned() < target) {
+    while (provisioned() < wanted()) {
+      String why = provisioned() < target ? reason : "offered calls need it";
       Optional<Instance> warm = buffer.reuse();
       if (warm.isPresent()) {
-        change(warm.get(), InstanceState.WORKING, reason);
+        change(warm.get(), InstanceState.WORKING, why);
         continue;
       }
-      Optional<Instance> started = launcher.launch(function, reason);
+      Optional<Instance> started = launcher.launch(function, why);
       if (started.isEmpty()) {
         return true;
+      }
+      instances.add(started.get());
+    }
+    while (held() < stock) {
+      Optional<Instance> started =
+          launcher.launch(function, "calls are coming faster than the others can take");
+      if (started.isEmpty()) {
+        break;
       }
       instances.add(started.get());
     }
@@ -74,7 +220,7 @@ final class Pool {
     serving.stream()
         .filter(instance -> !isPermanent(instance))
         .sorted(LEAST_LOADED)
-        .limit(Math.max(0, serving.size() - target))
+        .limit(Math.max(0, serving.size() - wanted()))
         .forEachOrdered(
             instance -> {
               change(instance, InstanceState.BUFFERED, reason);
@@ -97,6 +243,22 @@ final class Pool {
   List<Instance> available() {
     List<Instance> working = inState(InstanceState.WORKING);
     return working.isEmpty() ? inState(InstanceState.OVERLOADED) : working;
+  }
+
+  /**
+   * The least loaded instance that has room. One that is starting counts if the flow can wait for
+   * it.
+   */
+  Optional<Instance> withRoom() {
+    return leastLoadedWithRoom(InstanceState.WORKING)
+        .or(() -> startsInTime() ? leastLoadedWithRoom(InstanceState.STARTING) : Optional.empty());
+  }
+
+  private Optional<Instance> leastLoadedWithRoom(InstanceState state) {
+    return instances.stream()
+        .filter(
+            instance -> instance.state() == state && instance.roomBelow(definition.capacity()) > 0)
+        .min(LEAST_LOADED);
   }
 
   Optional<Instance> leastLoaded() {
@@ -130,7 +292,9 @@ final class Pool {
    */
   void react(Instant now) {
     int overloaded = inState(InstanceState.OVERLOADED).size();
-    if (2 * overloaded > provisioned() && provisioned() >= target && !now.isBefore(nextReaction)) {
+    if (2 * overloaded > provisioned()
+        && provisioned() >= wanted()
+        && !now.isBefore(nextReaction)) {
       scaleTo(provisioned() + 1, overloaded + " of " + provisioned() + " instances are overloaded");
       nextReaction = now.plus(OverloadDetector.PERSISTENCE);
     }
@@ -143,6 +307,7 @@ final class Pool {
 
   void stop(Instance instance, String why) {
     buffer.remove(instance);
+    stock = Math.min(stock, held());
     instance.become(InstanceState.STOPPING);
     commands.accept(new InstanceCommand.Stop(instance.spec(), why));
   }

@@ -28,6 +28,7 @@ import org.scalims.local.rules.Match;
 import org.scalims.local.rules.Miss;
 import org.scalims.local.rules.Pipeline;
 import org.scalims.local.rules.RuleBook;
+import org.scalims.local.scaling.SiteScaler;
 import org.scalims.local.sdp.Refusal;
 import org.scalims.local.sdp.Sdp;
 import org.scalims.local.steering.Arrivals;
@@ -52,7 +53,7 @@ public final class SiteLogic {
   private final Arrivals arrivals;
   private final LoadMeter load;
   private final Calls calls;
-  private final RoundFollower rounds;
+  private final SiteScaler scaler;
   private List<Integer> scscfPorts = List.of();
 
   /** {@code running} are the instances that an earlier controller of this site left behind. */
@@ -61,20 +62,28 @@ public final class SiteLogic {
     self = site.id();
     fleet = new Fleet(deployment, site, outbox.instances::add);
     passages = new Passages(deployment, site, fleet, rules, outbox.instances::add);
+    scaler =
+        new SiteScaler(
+            now,
+            deployment,
+            self,
+            fleet,
+            (tag, path) ->
+                outbox.peers.addAll(PeerCommand.along(path, new PeerMessage.PathIssued(tag, path))),
+            outbox.global::add);
     entries =
-        new Entries(deployment, self, (int) (now.toEpochMilli() << 4), passages, outbox.peers::add);
+        new Entries(
+            self, scaler.routes(), (int) (now.toEpochMilli() << 4), passages, outbox.peers::add);
     arrivals = new Arrivals(deployment, self, passages, counters, outbox.peers::add);
     load = new LoadMeter(now, deployment, self);
     calls =
         new Calls(
             deployment,
             site,
-            new Wiring(self, entries, passages, outbox.peers::add),
+            new Wiring(self, scaler, entries, passages, outbox.peers::add),
             load::callTransaction);
-    rounds = new RoundFollower(now, deployment, self, fleet, entries, outbox.global::add);
-
     Pipeline.fixedRules(deployment, site).forEach(rule -> rules.put(now, rule));
-    running.forEach(fleet::adopt);
+    running.forEach(spec -> fleet.adopt(now, spec));
     fleet.reconcile(now);
   }
 
@@ -94,7 +103,8 @@ public final class SiteLogic {
       }
       return calls.handle(now, request);
     } catch (Refusal refusal) {
-      counters.count("requests-refused");
+      counters.count(
+          Calls.FULL.equals(refusal.getMessage()) ? "calls-refused-full" : "requests-refused");
       throw refusal;
     }
   }
@@ -125,8 +135,7 @@ public final class SiteLogic {
   }
 
   public void instanceReady(Instant now, String id, long pid) {
-    fleet.ready(now, id, pid);
-    passages.instanceReady(now);
+    fleet.ready(now, id, pid).ifPresent(instance -> passages.instanceReady(now, instance));
   }
 
   public void instanceSampled(Instant now, String id, Sample sample) {
@@ -142,7 +151,7 @@ public final class SiteLogic {
   }
 
   public void globalSaid(Instant now, GlobalMessage message) {
-    rounds.received(now, message);
+    scaler.globalSaid(now, message);
   }
 
   /** Our link to a peer has opened. */
@@ -166,6 +175,8 @@ public final class SiteLogic {
       calls.legDescribed(now, peer, leg);
     } else if (message instanceof PeerMessage.LegEnded leg) {
       calls.legEnded(now, peer, leg);
+    } else if (message instanceof PeerMessage.RoomOffered offered) {
+      scaler.peerSaid(now, peer, offered.tidings());
     } else if (message instanceof PeerMessage.Ping ping) {
       outbox.peers.add(new PeerCommand(peer, new PeerMessage.Pong(ping.sent())));
     } else if (message instanceof PeerMessage.Pong pong) {
@@ -194,7 +205,8 @@ public final class SiteLogic {
   /** To be called once a second. */
   public void tick(Instant now) {
     advance(now);
-    rounds.tick(now);
+    scaler.delaysMeasured(delays.delays(now));
+    scaler.tick(now);
     if (hostsScscfs()) {
       useScscfs(fleet.scscfPorts());
     }
@@ -211,6 +223,7 @@ public final class SiteLogic {
 
   private void greet(Instant now, SiteId peer) {
     outbox.peers.add(new PeerCommand(peer, new PeerMessage.Ping(now)));
+    outbox.peers.add(new PeerCommand(peer, new PeerMessage.RoomOffered(scaler.tidings())));
     if (hostsScscfs()) {
       outbox.peers.add(new PeerCommand(peer, new PeerMessage.ScscfsOffered(scscfPorts)));
     }

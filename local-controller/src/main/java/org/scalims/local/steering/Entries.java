@@ -8,18 +8,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import org.scalims.common.deployment.Deployment;
-import org.scalims.common.deployment.Site;
 import org.scalims.common.model.ChainPath;
-import org.scalims.common.model.Pair;
 import org.scalims.common.model.SiteId;
 import org.scalims.local.peering.PeerCommand;
 import org.scalims.local.peering.PeerMessage;
+import org.scalims.local.scaling.Routes;
 import org.scalims.local.tag.Flow;
 import org.scalims.local.tag.FlowId;
 import org.scalims.local.tag.Label;
+import org.scalims.local.tag.Tag;
 
 /**
  * The flows that enter at this site. It owns them: it picks their paths and tells the sites on
@@ -32,7 +30,7 @@ public final class Entries {
   private final SiteId self;
   private final Passages passages;
   private final Consumer<PeerCommand> commands;
-  private final Map<SiteId, PathIds> pathsByExit = new TreeMap<>();
+  private final Routes routes;
   private final Map<FlowId, Flow> flows = new LinkedHashMap<>();
   private final Map<Integer, FlowId> openAtPort = new HashMap<>();
   private final Agenda<FlowId> lingering = new Agenda<>(LINGER);
@@ -43,8 +41,8 @@ public final class Entries {
    * the next.
    */
   public Entries(
-      Deployment deployment,
       SiteId self,
+      Routes routes,
       int firstSerial,
       Passages passages,
       Consumer<PeerCommand> commands) {
@@ -52,20 +50,7 @@ public final class Entries {
     this.nextSerial = firstSerial;
     this.passages = passages;
     this.commands = commands;
-    for (Site exit : deployment.sites()) {
-      Pair pair = new Pair(self, exit.id());
-      pathsByExit.put(
-          exit.id(),
-          new PathIds(
-              deployment.pinnedPaths().stream()
-                  .filter(path -> path.pair().equals(pair))
-                  .findFirst()
-                  .orElseGet(() -> ChainPath.atEntry(pair, deployment.chain().size()))));
-    }
-  }
-
-  private PathIds paths(SiteId exit) {
-    return Objects.requireNonNull(pathsByExit.get(exit));
+    this.routes = routes;
   }
 
   /**
@@ -87,9 +72,9 @@ public final class Entries {
             .orElseGet(
                 () -> {
                   close(now, port);
-                  return new Label(paths(exit).acquire(), exitPort, new FlowId(self, nextSerial++));
+                  return new Label(routes.acquire(exit), exitPort, new FlowId(self, nextSerial++));
                 });
-    Flow flow = new Flow(label, paths(exit).path(label.tag()), codecs);
+    Flow flow = new Flow(label, routes.path(label.tag()), codecs);
     flows.put(flow.id(), flow);
     openAtPort.put(port, flow.id());
     tell(flow.path(), new PeerMessage.FlowOpened(flow));
@@ -111,43 +96,17 @@ public final class Entries {
     for (FlowId id : lingering.takeDue(now)) {
       Flow flow = Objects.requireNonNull(flows.remove(id));
       passages.remove(id);
-      paths(flow.path().pair().exit()).release(flow.label().tag());
+      routes.release(flow.label().tag());
       tell(flow.path(), new PeerMessage.FlowClosed(id));
     }
   }
 
-  public List<ChainPath> currentPaths() {
-    return pathsByExit.values().stream().map(paths -> paths.path(paths.current())).toList();
-  }
-
-  /**
-   * Issues ids for the next interval's paths, and tells their sites well before any packet bears
-   * one.
-   */
-  public void savePaths(List<ChainPath> next) {
-    pathsByExit.values().forEach(PathIds::discardSaved);
-    for (ChainPath path : next) {
-      PathIds paths = paths(path.pair().exit());
-      paths
-          .save(path)
-          .filter(tag -> !tag.equals(paths.current()))
-          .ifPresent(tag -> tell(path, new PeerMessage.PathIssued(tag, path)));
-    }
-  }
-
-  public void enterInterval() {
-    pathsByExit.values().forEach(PathIds::enterInterval);
-  }
-
   /** Brings a peer up to date, since it may have missed anything while the link was down. */
   public void linkOpened(SiteId peer) {
-    for (PathIds paths : pathsByExit.values()) {
-      paths.tagsInUse().stream()
-          .filter(tag -> paths.path(tag).route().contains(peer))
-          .forEach(
-              tag ->
-                  commands.accept(
-                      new PeerCommand(peer, new PeerMessage.PathIssued(tag, paths.path(tag)))));
+    for (Tag tag : routes.tagsInUse()) {
+      if (routes.path(tag).route().contains(peer)) {
+        commands.accept(new PeerCommand(peer, new PeerMessage.PathIssued(tag, routes.path(tag))));
+      }
     }
     commands.accept(
         new PeerCommand(
@@ -169,6 +128,6 @@ public final class Entries {
   }
 
   private void tell(ChainPath path, PeerMessage message) {
-    path.route().stream().skip(1).forEach(site -> commands.accept(new PeerCommand(site, message)));
+    PeerCommand.along(path, message).forEach(commands);
   }
 }

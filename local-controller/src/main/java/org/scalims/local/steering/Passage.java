@@ -72,7 +72,10 @@ final class Passage {
     List<Rule> earlier = rules;
     // No packet may skip a stage: until each has an instance, the flow has no rules and its packets
     // are held.
-    rules = stagesWithoutInstance().isEmpty() ? lastHopFirst(delivery) : List.of();
+    rules =
+        stagesWithoutInstance().isEmpty() && instances().stream().allMatch(Instance::ready)
+            ? lastHopFirst(delivery)
+            : List.of();
     rules.forEach(rule -> book.put(now, rule));
     earlier.stream()
         .map(Rule::match)

@@ -109,23 +109,29 @@ public final class Passages {
   public void instanceEnded(Instant now, Instance instance) {
     for (Passage passage : passages.values()) {
       if (passage.instances().remove(instance)) {
+        instance.flowRemoved();
         refresh(now, passage);
       }
     }
   }
 
   /** Sets going the flows that were waiting for an instance. */
-  public void instanceReady(Instant now) {
-    passages.values().stream()
-        .filter(passage -> !passage.stagesWithoutInstance().isEmpty())
-        .forEach(passage -> refresh(now, passage));
+  public void instanceReady(Instant now, Instance instance) {
+    for (Passage passage : passages.values()) {
+      if (passage.instances().contains(instance)) {
+        configure(instance, passage.flow());
+        refresh(now, passage);
+      } else if (!passage.stagesWithoutInstance().isEmpty()) {
+        refresh(now, passage);
+      }
+    }
   }
 
   private void refresh(Instant now, Passage passage) {
     Flow flow = passage.flow();
     for (int stage : passage.stagesWithoutInstance()) {
       fleet
-          .choose(deployment.chain().get(stage).id())
+          .choose(now, deployment.chain().get(stage).id())
           .ifPresent(
               instance -> {
                 passage.assign(stage, instance);

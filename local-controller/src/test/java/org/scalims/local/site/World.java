@@ -50,6 +50,7 @@ final class World {
   final Map<Endpoint, List<Heard>> heard = new HashMap<>();
   final List<Tag> tagsOnWan = new ArrayList<>();
   Duration peerDelay = WAN;
+  Duration bootTime = Duration.ofMillis(300);
   Duration switchDelay = Duration.ofMillis(1);
   Predicate<PeerMessage> lost = message -> false;
   Instant now = Instant.EPOCH;
@@ -212,7 +213,7 @@ final class World {
       instanceCommands.add(command);
       if (command instanceof InstanceCommand.Start start) {
         after(
-            Duration.ofMillis(300),
+            bootTime,
             () -> {
               running.put(start.instance().id(), start.instance());
               act(logic -> logic.instanceReady(now, start.instance().id(), 1));

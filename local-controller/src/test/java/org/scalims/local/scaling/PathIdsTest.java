@@ -1,9 +1,10 @@
-package org.scalims.local.steering;
+package org.scalims.local.scaling;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.Pair;
@@ -21,17 +22,19 @@ class PathIdsTest {
   @Test
   void idIsReusedOnlyWhenNoFlowHoldsIt() {
     PathIds ids = new PathIds(path(0));
-    List<Tag> held = new ArrayList<>(List.of(ids.acquire()));
+    List<Tag> announced = new ArrayList<>(List.of(ids.current()));
+    BiConsumer<Tag, ChainPath> announce = (tag, path) -> announced.add(tag);
+    ids.hold(ids.current());
     for (int number = 1; number < Tag.PATH_IDS; number++) {
-      ids.save(path(number));
+      ids.save(ids.issue(path(number), announce).orElseThrow());
       ids.enterInterval();
-      held.add(ids.acquire());
+      ids.hold(ids.current());
     }
-    assertThat(held).doesNotHaveDuplicates();
-    assertThat(ids.save(path(999))).isEmpty();
+    assertThat(announced).hasSize(Tag.PATH_IDS).doesNotHaveDuplicates();
+    assertThat(ids.issue(path(999), announce)).isEmpty();
 
-    ids.release(held.get(17));
-    assertThat(ids.save(path(999))).contains(held.get(17));
-    assertThat(ids.path(held.get(18))).isEqualTo(path(18));
+    ids.release(announced.get(17));
+    assertThat(ids.issue(path(999), announce)).contains(announced.get(17));
+    assertThat(ids.path(announced.get(18))).isEqualTo(path(18));
   }
 }

@@ -1,9 +1,10 @@
-package org.scalims.local.steering;
+package org.scalims.local.scaling;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.scalims.common.model.ChainPath;
@@ -19,6 +20,7 @@ final class PathIds {
   private final Pair pair;
   private final @Nullable ChainPath[] paths = new ChainPath[Tag.PATH_IDS];
   private final int[] flows = new int[Tag.PATH_IDS];
+  private int allFlows;
   private int current;
   private int saved;
   private int lastIssued;
@@ -37,28 +39,33 @@ final class PathIds {
   }
 
   /**
-   * Saves a path for the next interval. With every id in use, the pair keeps its path and this is
-   * empty.
+   * The path's tag, which is announced unless it is in use already. Empty when all ids are in use
+   * for other paths.
    */
-  Optional<Tag> save(ChainPath path) {
-    saved = current;
+  Optional<Tag> issue(ChainPath path, BiConsumer<Tag, ChainPath> announce) {
+    int id = Arrays.asList(paths).indexOf(path);
     // Ids are issued in turn, so that a stray packet's tag is unlikely to have a new meaning.
-    OptionalInt id =
-        IntStream.range(0, Tag.PATH_IDS).filter(known -> path.equals(paths[known])).findFirst();
-    if (id.isEmpty()) {
-      id =
-          IntStream.rangeClosed(1, Tag.PATH_IDS)
-              .map(step -> (lastIssued + step) % Tag.PATH_IDS)
-              .filter(free -> !inUse(free))
-              .findFirst();
-      if (id.isEmpty()) {
-        return Optional.empty();
+    for (int step = 1; id < 0 && step <= Tag.PATH_IDS; step++) {
+      int next = (lastIssued + step) % Tag.PATH_IDS;
+      if (!inUse(next)) {
+        id = next;
+        lastIssued = next;
+        paths[next] = path;
       }
-      lastIssued = id.getAsInt();
-      paths[lastIssued] = path;
     }
-    saved = id.getAsInt();
-    return Optional.of(new Tag(pair, saved));
+    if (id < 0) {
+      return Optional.empty();
+    }
+    Tag tag = new Tag(pair, id);
+    if (!inUse(id)) {
+      announce.accept(tag, path);
+    }
+    return Optional.of(tag);
+  }
+
+  /** Makes a tag the current one of the next interval. */
+  void save(Tag tag) {
+    saved = tag.pathId();
   }
 
   void discardSaved() {
@@ -69,14 +76,22 @@ final class PathIds {
     current = saved;
   }
 
-  /** The tag for a new flow, which holds it until {@link #release}. */
-  Tag acquire() {
-    flows[current]++;
-    return current();
+  void hold(Tag tag) {
+    flows[tag.pathId()]++;
+    allFlows++;
+  }
+
+  int flows() {
+    return allFlows;
+  }
+
+  int flows(Tag tag) {
+    return flows[tag.pathId()];
   }
 
   void release(Tag tag) {
     flows[tag.pathId()]--;
+    allFlows--;
   }
 
   List<Tag> tagsInUse() {

@@ -1,0 +1,88 @@
+package org.scalims.local.pool;
+
+import java.time.Duration;
+
+/**
+ * Scaling on signalling, for one pool. Offers tell of flows before they send, and an instance must
+ * be started one boot time before it is needed.
+ */
+final class Outlook {
+  /** The longest boot that a new flow may wait for: a phone rings at least this long. */
+  private static final Duration RINGING = Duration.ofSeconds(5);
+
+  /**
+   * In standard deviations: the growth that it provides for, and the reserve. Both are generous,
+   * since a start that was not needed only costs a warm instance for an interval or two.
+   */
+  private static final double DEVIATIONS = 3;
+
+  private static final double RESERVE_DEVIATIONS = 5;
+  private static final Duration TICK = Duration.ofSeconds(1);
+
+  private final Turnover turnover = new Turnover();
+  private final double usablePps;
+  private Duration bootTime = Duration.ZERO;
+
+  /** The arrivals that it must provide for. */
+  private Turnover arrivals = turnover;
+
+  Outlook(double usablePps) {
+    this.usablePps = usablePps;
+  }
+
+  Turnover turnover() {
+    return turnover;
+  }
+
+  void booted(Duration took) {
+    bootTime = took;
+  }
+
+  /** Under spill-over, other flows go elsewhere when the pool fills. */
+  void provideOnlyFor(Turnover tied) {
+    arrivals = tied;
+  }
+
+  boolean bootsWhileRinging() {
+    return bootTime.compareTo(RINGING) <= 0;
+  }
+
+  /** From the last look at the load until an instance that it started works. */
+  Duration lead() {
+    return bootTime.plus(TICK);
+  }
+
+  /**
+   * Room for a run of tied flows during a boot, and for those that other sites send before they
+   * hear that it is full.
+   */
+  int reserve() {
+    return bootsWhileRinging()
+        ? 0
+        : Fleet.FLOWS_PER_CALL
+            + (int)
+                Math.ceil(
+                    RESERVE_DEVIATIONS
+                        * (arrivals.arrivalSpread(lead()) + turnover.arrivalSpread(TICK)));
+  }
+
+  /** The instances that hold so many flows. */
+  int instancesFor(double flows) {
+    return (int) Math.ceil(flows / flowsPerInstance());
+  }
+
+  int flowsPerInstance() {
+    return Instance.flowsWithin(usablePps);
+  }
+
+  /** The room to keep for the flows that will come during a boot. */
+  double growth() {
+    if (bootsWhileRinging()) {
+      return 0;
+    }
+    Turnover.Growth growth = arrivals.growth(turnover.flows(), lead());
+    double flows = growth.mean() + DEVIATIONS * Math.sqrt(growth.variance());
+    // Without room for a call none is admitted, and nothing would show that more are coming.
+    return Math.max(Fleet.FLOWS_PER_CALL, flows);
+  }
+}

@@ -1,0 +1,83 @@
+package org.scalims.local.scaling;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.SiteMessage;
+import org.scalims.local.pool.Room;
+
+/**
+ * What the other sites last said of their room, less what has been sent them since, and how far
+ * apart the sites are.
+ */
+final class Peers {
+  /** Sites tell every second. A silent one may be dead, so it has no room. */
+  private static final Duration FRESH = Duration.ofSeconds(4);
+
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared, and its counts change in place.
+  private record Told(Instant at, Room room, Balance balance, int[] sentSince) {}
+
+  private final int stageCount;
+  private final Map<SiteId, Told> told = new HashMap<>();
+  private final Map<SiteId, List<SiteMessage.PeerDelay>> delays = new HashMap<>();
+
+  Peers(int stageCount) {
+    this.stageCount = stageCount;
+  }
+
+  /** While a new deployment file is rolled out, a peer may have another chain. */
+  void told(Instant now, SiteId peer, Tidings tidings) {
+    measured(peer, tidings.delays());
+    if (Stream.of(tidings.room().working(), tidings.room().possible(), tidings.balance().surplus())
+        .allMatch(stages -> stages.size() == stageCount)) {
+      told.put(peer, new Told(now, tidings.room(), tidings.balance(), new int[stageCount]));
+    }
+  }
+
+  Optional<Balance> balance(SiteId peer) {
+    return Optional.ofNullable(told.get(peer)).map(Told::balance);
+  }
+
+  void measured(SiteId from, List<SiteMessage.PeerDelay> measured) {
+    delays.put(from, measured);
+  }
+
+  void expire(Instant now) {
+    told.values().removeIf(last -> now.isAfter(last.at().plus(FRESH)));
+  }
+
+  int flows(SiteId peer, int stage, Measure measure) {
+    Told last = told.get(peer);
+    return last == null ? 0 : measure.of(last.room(), stage) - last.sentSince()[stage];
+  }
+
+  void sentFlow(ChainPath path) {
+    for (int stage = 0; stage < stageCount; stage++) {
+      Told last = told.get(path.stages().get(stage));
+      if (last != null) {
+        last.sentSince()[stage]++;
+      }
+    }
+  }
+
+  /** Empty if that of a hop is unknown. */
+  Optional<Duration> delayAlong(List<SiteId> route) {
+    Optional<Duration> total = Optional.of(Duration.ZERO);
+    for (int hop = 1; hop < route.size(); hop++) {
+      SiteId to = route.get(hop);
+      Optional<Duration> delay =
+          delays.getOrDefault(route.get(hop - 1), List.of()).stream()
+              .filter(known -> known.peer().equals(to))
+              .map(SiteMessage.PeerDelay::delay)
+              .findFirst();
+      total = total.flatMap(sum -> delay.map(sum::plus));
+    }
+    return total;
+  }
+}

@@ -1,0 +1,164 @@
+package org.scalims.local.scaling;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.Pair;
+import org.scalims.common.model.PairLoad;
+import org.scalims.common.model.PathLoad;
+import org.scalims.common.model.SiteId;
+import org.scalims.local.pool.Fleet;
+import org.scalims.local.pool.Turnover;
+import org.scalims.local.tag.Tag;
+
+/**
+ * The paths of the pairs that enter at this site. A new flow takes its pair's planned path. If that
+ * is full, it may {@linkplain SpillOver spill over}.
+ */
+public final class Routes {
+
+  private final Deployment deployment;
+
+  private final Fleet fleet;
+  private final Peers peers;
+  private final BiConsumer<Tag, ChainPath> announce;
+  private final Map<SiteId, PathIds> pathsByExit = new TreeMap<>();
+  private final SpillOver spillOver;
+  private final Turnover turnover = new Turnover();
+
+  /** The exits whose flows have one path only, and those flows. */
+  private final Set<SiteId> tiedExits = new HashSet<>();
+
+  private final Turnover tied = new Turnover();
+
+  Routes(
+      Deployment deployment,
+      SiteId self,
+      Fleet fleet,
+      Peers peers,
+      BiConsumer<Tag, ChainPath> announce) {
+    this.deployment = deployment;
+
+    this.fleet = fleet;
+    this.peers = peers;
+    this.announce = announce;
+    spillOver = new SpillOver(deployment, self, peers);
+    if (deployment.scaling().spillOver()) {
+      fleet.provideOnlyFor(tied);
+    }
+    for (Site exit : deployment.sites()) {
+      Pair pair = new Pair(self, exit.id());
+      if (!deployment.scaling().spillOver() || pair.withinOneSite() || pinned(pair).isPresent()) {
+        tiedExits.add(exit.id());
+      }
+      pathsByExit.put(
+          exit.id(),
+          new PathIds(
+              pinned(pair).orElseGet(() -> ChainPath.atEntry(pair, deployment.chain().size()))));
+    }
+  }
+
+  private Optional<ChainPath> pinned(Pair pair) {
+    return deployment.pinnedPaths().stream().filter(path -> path.pair().equals(pair)).findFirst();
+  }
+
+  private PathIds paths(SiteId exit) {
+    return requireNonNull(pathsByExit.get(exit));
+  }
+
+  /** The tag for a new flow, which holds it until {@link #release}. */
+  public Tag acquire(SiteId exit) {
+    PathIds ids = paths(exit);
+    ChainPath best = bestPath(exit);
+    Tag tag =
+        best.equals(ids.path(ids.current()))
+            ? ids.current()
+            : ids.issue(best, announce).orElse(ids.current());
+    ids.hold(tag);
+    peers.sentFlow(ids.path(tag));
+    turnover.flowBegan();
+    if (tiedExits.contains(exit)) {
+      tied.flowBegan();
+    }
+    return tag;
+  }
+
+  public void release(Tag tag) {
+    paths(tag.pair().exit()).release(tag);
+    turnover.flowEnded();
+    if (tiedExits.contains(tag.pair().exit())) {
+      tied.flowEnded();
+    }
+  }
+
+  public ChainPath path(Tag tag) {
+    return paths(tag.pair().exit()).path(tag);
+  }
+
+  public List<Tag> tagsInUse() {
+    return pathsByExit.values().stream().flatMap(ids -> ids.tagsInUse().stream()).toList();
+  }
+
+  Balance balance() {
+    return Balance.of(fleet, turnover);
+  }
+
+  boolean hasRoomTo(SiteId exit) {
+    return spillOver.flows(bestPath(exit), fleet.room(), Measure.ALL) > 0;
+  }
+
+  private ChainPath bestPath(SiteId exit) {
+    PathIds ids = paths(exit);
+    ChainPath planned = ids.path(ids.current());
+    return tiedExits.contains(exit) ? planned : spillOver.best(planned, fleet.room());
+  }
+
+  List<ChainPath> planned() {
+    return pathsByExit.values().stream().map(ids -> ids.path(ids.current())).toList();
+  }
+
+  /** The load that will still be on each path at the end of the next interval. */
+  List<PathLoad> ongoing() {
+    double ppsPerFlow = PairLoad.FLOW_PPS * turnover.survival(deployment.scaling().interval());
+    return tagsInUse().stream()
+        .map(tag -> new PathLoad(path(tag), ppsPerFlow * paths(tag.pair().exit()).flows(tag)))
+        .filter(load -> load.packetsPerSecond() > 0)
+        .toList();
+  }
+
+  /** Issues ids for the next interval's paths, well before any packet bears one. */
+  void save(List<ChainPath> next) {
+    pathsByExit.values().forEach(PathIds::discardSaved);
+    for (ChainPath path : next) {
+      PathIds ids = paths(path.pair().exit());
+      ids.issue(path, announce).ifPresent(ids::save);
+    }
+  }
+
+  void enterInterval() {
+    pathsByExit.values().forEach(PathIds::enterInterval);
+  }
+
+  void tick() {
+    turnover.tick();
+    tied.tick();
+    spillOver.tick();
+  }
+
+  /** The sites that the flows now entering here could spill over to. */
+  Set<SiteId> sitesInReach() {
+    return spillOver.sitesInReach(
+        pathsByExit.keySet().stream()
+            .filter(exit -> !tiedExits.contains(exit) && paths(exit).flows() > 0)
+            .toList());
+  }
+}

@@ -1,0 +1,152 @@
+package org.scalims.local.scaling;
+
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.GlobalMessage;
+import org.scalims.common.protocol.SiteMessage;
+import org.scalims.local.pool.Fleet;
+import org.scalims.local.tag.Tag;
+
+/**
+ * Decides a site's instances, paths and admissions. Without the global controller it keeps its
+ * paths, scales by itself, and counts intervals itself.
+ */
+public final class SiteScaler {
+
+  private final Deployment deployment;
+  private final SiteId self;
+  private final Fleet fleet;
+  private final Peers peers;
+  private final Routes routes;
+  private final Consumer<SiteMessage> replies;
+  private List<SiteMessage.PeerDelay> delays = List.of();
+  private Instant frozenUntil = Instant.MIN;
+  private OptionalLong savedRound = OptionalLong.empty();
+  private Instant intervalEndsBy;
+
+  /** {@code announce} hears what a tag means before its first flow. */
+  public SiteScaler(
+      Instant now,
+      Deployment deployment,
+      SiteId self,
+      Fleet fleet,
+      BiConsumer<Tag, ChainPath> announce,
+      Consumer<SiteMessage> replies) {
+    this.deployment = deployment;
+    this.self = self;
+    this.fleet = fleet;
+    this.replies = replies;
+    peers = new Peers(deployment.chain().size());
+    routes = new Routes(deployment, self, fleet, peers, announce);
+    intervalEndsBy = patience(now);
+  }
+
+  private Instant patience(Instant now) {
+    return now.plus(deployment.scaling().interval().multipliedBy(3).dividedBy(2));
+  }
+
+  public Routes routes() {
+    return routes;
+  }
+
+  /**
+   * Whether to take a new call. {@code caller} is the caller's site, if the offer comes from
+   * another.
+   */
+  public boolean admits(Optional<SiteId> caller) {
+    return !deployment.scaling().refuseWhenFull()
+        || caller
+            .map(routes::hasRoomTo)
+            .orElseGet(() -> Collections.min(fleet.room().possible()) >= Fleet.FLOWS_PER_CALL);
+  }
+
+  /**
+   * Keeps room, until {@link #offerSettled}, for a call whose two flows may both turn out to need
+   * this site.
+   */
+  public void offerPending(Instant now) {
+    fleet.expect(now, Fleet.FLOWS_PER_CALL);
+  }
+
+  public void offerSettled(Instant now) {
+    fleet.expect(now, -Fleet.FLOWS_PER_CALL);
+  }
+
+  public Tidings tidings() {
+    return new Tidings(fleet.room(), routes.balance(), delays);
+  }
+
+  public void peerSaid(Instant now, SiteId peer, Tidings tidings) {
+    peers.told(now, peer, tidings);
+  }
+
+  public void delaysMeasured(List<SiteMessage.PeerDelay> measured) {
+    delays = measured;
+    peers.measured(self, measured);
+  }
+
+  public void globalSaid(Instant now, GlobalMessage message) {
+    if (message instanceof GlobalMessage.Freeze freeze) {
+      frozenUntil =
+          now.plus(Collections.min(List.of(freeze.atMost(), deployment.scaling().interval())));
+      savedRound = OptionalLong.empty();
+      replies.accept(
+          new SiteMessage.Provision(
+              self, freeze.round(), fleet.provisioned(), routes.planned(), routes.ongoing()));
+    } else if (message instanceof GlobalMessage.Decision decision) {
+      fleet.scaleTo(now, decision.instances(), "planned in round " + decision.round());
+      routes.save(
+          decision.paths().stream()
+              .filter(path -> path.pair().entry().equals(self) && deployment.allows(path))
+              .toList());
+      savedRound = OptionalLong.of(decision.round());
+      replies.accept(new SiteMessage.Accepted(self, decision.round()));
+    } else {
+      if (savedRound.equals(OptionalLong.of(message.round()))) {
+        routes.enterInterval();
+      }
+      fleet.nextInterval();
+      frozenUntil = Instant.MIN;
+      intervalEndsBy = patience(now);
+    }
+  }
+
+  /** To be called once a second. */
+  public void tick(Instant now) {
+    if (!now.isBefore(intervalEndsBy)) {
+      fleet.nextInterval();
+      intervalEndsBy = intervalEndsBy.plus(deployment.scaling().interval());
+    }
+    if (deployment.scaling().reactive() && !now.isBefore(frozenUntil)) {
+      fleet.react(now);
+    }
+    peers.expire(now);
+    routes.tick();
+    if (deployment.scaling().onSignalling()
+        && deployment.scaling().spillOver()
+        && !fleet.bootsWhileRinging()) {
+      coverSharedShortage();
+    }
+    fleet.tick(now);
+  }
+
+  private void coverSharedShortage() {
+    Map<SiteId, Balance> sharing = new HashMap<>(Map.of(self, routes.balance()));
+    routes
+        .sitesInReach()
+        .forEach(site -> peers.balance(site).ifPresent(balance -> sharing.put(site, balance)));
+    for (int stage = 0; stage < deployment.chain().size(); stage++) {
+      fleet.stockUp(stage, Balance.shortage(self, sharing, stage));
+    }
+  }
+}

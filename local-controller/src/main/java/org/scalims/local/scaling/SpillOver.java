@@ -1,0 +1,142 @@
+package org.scalims.local.scaling;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.NetworkFunction;
+import org.scalims.common.deployment.Prices;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.Pair;
+import org.scalims.common.model.SiteId;
+import org.scalims.local.pool.Room;
+
+/**
+ * Finds room for a flow whose planned path is full. In order, it takes: spare room that costs less
+ * to reach than instances of one's own; room that a site can make; and the most room there is.
+ */
+final class SpillOver {
+  /** Paths are listed anew this often, as delays change. */
+  private static final int REFRESH_TICKS = 10;
+
+  /**
+   * A path within the bound and the pair's allowed sites. {@code detourPrice} is hourly, for a
+   * packet a second.
+   */
+  private record Way(ChainPath path, double detourPrice, Duration delay) {}
+
+  private final Deployment deployment;
+  private final SiteId self;
+  private final Peers peers;
+  private final List<SiteId> sites;
+
+  /** What a packet a second costs here in the instances of the dearest stage. */
+  private final double worthwhilePrice;
+
+  private final Map<SiteId, List<Way>> waysByExit = new HashMap<>();
+  private long ticks;
+
+  SpillOver(Deployment deployment, SiteId self, Peers peers) {
+    this.deployment = deployment;
+    this.self = self;
+    this.peers = peers;
+    sites = deployment.sites().stream().map(Site::id).toList();
+    worthwhilePrice =
+        deployment.site(self).prices().instancePerHour()
+            / deployment.chain().stream()
+                .mapToDouble(NetworkFunction::capacity)
+                .min()
+                .orElseThrow();
+  }
+
+  void tick() {
+    if (++ticks % REFRESH_TICKS == 0) {
+      waysByExit.clear();
+    } else {
+      waysByExit.values().removeIf(List::isEmpty);
+    }
+  }
+
+  ChainPath best(ChainPath planned, Room own) {
+    if (flows(planned, own, Measure.SPARE) > 0) {
+      return planned;
+    }
+    List<Way> ways = ways(planned.pair().exit());
+
+    for (Way way : ways) {
+      if (worthwhile(way) && flows(way.path(), own, Measure.SPARE) > 0) {
+        return way.path();
+      }
+    }
+    List<ChainPath> paths =
+        Stream.concat(Stream.of(planned), ways.stream().map(Way::path)).toList();
+    return paths.stream()
+        .filter(path -> flows(path, own, Measure.OBTAINABLE) > 0)
+        .findFirst()
+        .orElseGet(
+            () ->
+                Collections.max(
+                    paths, Comparator.comparingInt(path -> flows(path, own, Measure.ALL))));
+  }
+
+  /** The flows that the path's fullest stage can still take. */
+  int flows(ChainPath path, Room own, Measure measure) {
+    int least = Integer.MAX_VALUE;
+    for (int stage = 0; stage < path.stages().size(); stage++) {
+      SiteId site = path.stages().get(stage);
+      least =
+          Math.min(
+              least,
+              site.equals(self) ? measure.of(own, stage) : peers.flows(site, stage, measure));
+    }
+    return least;
+  }
+
+  /** The sites whose room is worth using for flows to these exits. */
+  Set<SiteId> sitesInReach(Collection<SiteId> exits) {
+    Set<SiteId> reached = new HashSet<>();
+    for (SiteId exit : exits) {
+      ways(exit).stream()
+          .filter(this::worthwhile)
+          .forEach(way -> reached.addAll(way.path().stages()));
+    }
+    return reached;
+  }
+
+  private boolean worthwhile(Way way) {
+    return way.detourPrice() <= worthwhilePrice;
+  }
+
+  /** The cheapest first, and of those the fastest. */
+  private List<Way> ways(SiteId exit) {
+    return waysByExit.computeIfAbsent(
+        exit,
+        unused ->
+            ChainPath.overflows(new Pair(self, exit), sites, deployment.chain().size()).stream()
+                .filter(deployment::allows)
+                .flatMap(
+                    path ->
+                        peers
+                            .delayAlong(path.route())
+                            .map(delay -> new Way(path, detourPrice(path), delay))
+                            .stream())
+                .filter(way -> way.delay().compareTo(deployment.scaling().maxDelay()) <= 0)
+                .sorted(Comparator.comparingDouble(Way::detourPrice).thenComparing(Way::delay))
+                .toList());
+  }
+
+  private double detourPrice(ChainPath path) {
+    return path.senders().stream()
+        .skip(1)
+        .mapToDouble(via -> deployment.site(via).prices().egressPerPps(Prices.PACKET_BYTES))
+        .sum();
+  }
+}
