@@ -1,17 +1,12 @@
 package org.scalims.cli;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.Duration;
 import org.scalims.common.Failure;
-import org.scalims.common.Text;
 import org.scalims.common.host.Installation;
-import org.scalims.common.yaml.YamlFile;
 import org.scalims.lab.Demo;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 @Command(
     name = "demo",
@@ -21,7 +16,6 @@ final class DemoCommand implements Runnable {
   @Option(
       names = "--duration",
       paramLabel = "TIME",
-      converter = DurationWithUnit.class,
       description = "How long calls are made (default: 90s).")
   Duration duration = Duration.ofSeconds(90);
 
@@ -30,23 +24,13 @@ final class DemoCommand implements Runnable {
   @Override
   public void run() {
     Demo demo = new Demo(Installation.current());
-    demo.run(reporting.of(demo.scenario(duration)));
+    demo.run(
+        reporting.of(
+            demo.scenario(
+                Limits.require(
+                    "--duration", duration, Duration.ofSeconds(1), Duration.ofDays(1)))));
     if (reporting.failedCalls() > 0) {
       throw new Failure(reporting.failedCalls() + " of the demo's calls failed");
-    }
-  }
-
-  /** Reads a duration as the YAML files spell it. */
-  static final class DurationWithUnit implements ITypeConverter<Duration> {
-    @Override
-    public Duration convert(String text) {
-      try {
-        return YamlFile.parse("", new TextNode(text).toString())
-            .duration(Duration.ofSeconds(1), Duration.ofDays(1));
-      } catch (Failure e) {
-        throw new TypeConversionException(
-            "expected 1s to 24h with its unit, such as 90s or 5min, found " + Text.quote(text));
-      }
     }
   }
 }

@@ -1,8 +1,12 @@
 package org.scalims.cli;
 
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.scalims.common.Failure;
+import org.scalims.common.Text;
+import org.scalims.common.yaml.YamlFile;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -26,6 +30,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
       LabCommand.class,
       CallsCommand.class,
       StatusCommand.class,
+      PlanCommand.class,
+      ForecastCommand.class,
+      SimulateCommand.class,
+      BenchCommand.class,
       GlobalCommand.class,
       LocalCommand.class,
       NfCommand.class
@@ -39,9 +47,22 @@ public final class Main {
 
   static CommandLine commandLine() {
     return new CommandLine(new Main())
+        .registerConverter(Duration.class, Main::duration)
         .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler((error, arguments) -> misused(error))
         .setExecutionExceptionHandler((error, command, parsed) -> failed(error, command));
+  }
+
+  /** Reads a duration as the YAML files spell it. */
+  private static Duration duration(String text) {
+    try {
+      return YamlFile.parse("", new TextNode(text).toString())
+          .duration(Duration.ZERO, Duration.ofDays(10_000));
+    } catch (Failure e) {
+      throw new CommandLine.TypeConversionException(
+          "expected a time with its unit, such as 90s, 5min or 2h, found " + Text.quote(text));
+    }
   }
 
   private static int misused(ParameterException error) {

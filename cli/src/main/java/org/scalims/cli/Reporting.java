@@ -49,12 +49,14 @@ final class Reporting {
   private void publish(CallReport report) {
     failedCalls = report.calls().failed();
     System.out.println(report.summary());
-    if (file.isPresent()) {
-      try {
-        Files.writeString(file.get(), report.toJson() + "\n");
-      } catch (IOException e) {
-        throw Failure.cannot("write the report " + file.get(), e);
-      }
+    file.ifPresent(path -> write(path, report.toJson() + "\n"));
+  }
+
+  static void write(Path file, String text) {
+    try {
+      Files.writeString(file, text);
+    } catch (IOException e) {
+      throw Failure.cannot("write the report " + file, e);
     }
   }
 }

@@ -34,6 +34,8 @@ class MainTest {
           statsu                     | did you mean status?
           lab                        | see scalims lab --help
           lab up one two             | two
+          plan x --planner best      | --planner
+          simulate x --time-zone EST5 | a time zone such as
           demo --duration 90         | with its unit
           calls x.yaml --scale half  | --scale
           nf graph.click --read in   | --write
@@ -51,6 +53,12 @@ class MainTest {
   void reportFileIsCheckedBeforeTheLabIsLookedFor(@TempDir Path directory) {
     assertThat(complaint(1, "calls", SCENARIO, "--report", directory.toString()))
         .contains("cannot write the report " + directory);
+  }
+
+  @Test
+  void simulationNeverOverwritesItsInput(@TempDir Path directory) throws IOException {
+    String calls = Files.writeString(directory.resolve("calls.csv"), "2024-03-13 10:00").toString();
+    assertThat(complaint(1, "simulate", calls, "--csv", calls)).contains("is an input");
   }
 
   @Test

@@ -78,11 +78,11 @@ public final class Scenario {
     return new Scenario(changed, call, codecs);
   }
 
-  Schedule schedule() {
+  public Schedule schedule() {
     return schedule;
   }
 
-  Duration callLength() {
+  public Duration callLength() {
     return callLength;
   }
 

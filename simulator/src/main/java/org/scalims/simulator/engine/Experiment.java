@@ -15,5 +15,11 @@ import org.scalims.global.placement.Delays;
  * @param history what the forecaster is told of the time before {@code start}
  */
 public record Experiment(
-    Deployment deployment, Delays delays, Duration bootTime, Instant start, Duration length, Duration warmUp,
-    Iterable<Call> calls, List<LoadHistory> history) {}
+    Deployment deployment,
+    Delays delays,
+    Duration bootTime,
+    Instant start,
+    Duration length,
+    Duration warmUp,
+    Iterable<Call> calls,
+    List<LoadHistory> history) {}

@@ -7,21 +7,47 @@ import java.util.OptionalDouble;
 /**
  * What a policy did in the scored part of an experiment.
  *
+ * @param standIns how often a built-in algorithm answered in place of a plug-in
  * @param instanceHours of media instances, warm and booting ones included
  * @param trafficCost of the packets sent between sites
- * @param mediaCreated instances started beyond those that ran at first; likewise {@code cscfsCreated}
- * @param flowLoss the 0th to 100th percentile of the share of its packets that an admitted flow lost
+ * @param mediaCreated instances started beyond those that ran at first; likewise {@code
+ *     cscfsCreated}
+ * @param flowLoss the 0th to 100th percentile of the share of its packets that an admitted flow
+ *     lost
  * @param flowDelayMs the same of a flow's mean one-way delay; both are empty without flows
  */
 public record Outcome(
-    Policy policy, double headroom, double instanceHours, double computeCost, double trafficCost,
-    long mediaCreated, long cscfsCreated, long calls, long refusedCalls, Packets packets,
-    List<Double> flowLoss, List<Double> flowDelayMs, List<Interval> intervals) {
+    double headroom,
+    long standIns,
+    double instanceHours,
+    double computeCost,
+    double trafficCost,
+    long mediaCreated,
+    long cscfsCreated,
+    long calls,
+    long refusedCalls,
+    Packets packets,
+    List<Double> flowLoss,
+    List<Double> flowDelayMs,
+    List<Interval> intervals) {
+  public double cost() {
+    return computeCost + trafficCost;
+  }
 
-  /** {@code offered} includes those that were lost, and those that refused calls would have sent. */
+  /**
+   * {@code offered} includes those that were lost, and those that refused calls would have sent.
+   */
   public record Packets(double offered, double lost, double refused) {
     public double undeliveredShare() {
-      return offered > 0 ? (lost + refused) / offered : 0;
+      return share(lost + refused);
+    }
+
+    public double share(double part) {
+      return offered > 0 ? part / offered : 0;
+    }
+
+    public Packets plus(Packets other) {
+      return new Packets(offered + other.offered, lost + other.lost, refused + other.refused);
     }
   }
 
@@ -32,7 +58,14 @@ public record Outcome(
    * @param capacityPps what the working instances of the scarcest stage could carry
    */
   public record Interval(
-      Instant start, double loadPps, OptionalDouble forecastPps, double capacityPps,
-      double workingInstances, double bootingInstances, double warmInstances,
-      Packets packets, double computeCost, double trafficCost) {}
+      Instant start,
+      double loadPps,
+      OptionalDouble forecastPps,
+      double capacityPps,
+      double workingInstances,
+      double bootingInstances,
+      double warmInstances,
+      Packets packets,
+      double computeCost,
+      double trafficCost) {}
 }

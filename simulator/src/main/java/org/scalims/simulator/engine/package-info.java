@@ -1,4 +1,7 @@
-/** Both controllers' own scaling logic, call by call on a virtual clock, and the policies it is compared with. No file, socket or real clock. */
+/**
+ * Both controllers' own scaling logic, call by call on a virtual clock, and the policies it is
+ * compared with. No file, socket or real clock.
+ */
 @NullMarked
 package org.scalims.simulator.engine;
 

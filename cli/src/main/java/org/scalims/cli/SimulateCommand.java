@@ -1,0 +1,153 @@
+package org.scalims.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.scalims.common.Failure;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.DeploymentReader;
+import org.scalims.common.deployment.Site;
+import org.scalims.simulator.engine.Experiment;
+import org.scalims.simulator.engine.Policy;
+import org.scalims.simulator.report.HtmlReport;
+import org.scalims.simulator.report.IntervalsCsv;
+import org.scalims.simulator.study.Comparison;
+import org.scalims.simulator.study.Cores;
+import org.scalims.simulator.study.Trial;
+import org.scalims.simulator.workload.Setting;
+import org.scalims.simulator.workload.Workload;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "simulate",
+    description = "Compare scaling policies on your traffic, on a virtual clock.",
+    footer = {
+      "  scalims simulate examples/asynchronous-start.yaml --seeds 5 --html report.html",
+      "  scalims simulate calls.csv --deployment deployment.yaml --latency round-trips.csv"
+    })
+final class SimulateCommand implements Runnable {
+  @Option(
+      names = "--deployment",
+      paramLabel = "FILE",
+      description = "Sites, chain, prices and settings (default: a stock site for each region).")
+  Optional<Path> deployment = Optional.empty();
+
+  @Option(
+      names = "--latency",
+      paramLabel = "FILE",
+      description =
+          "CSV of round trips in ms, a row and a column per region (default: the deployment's lab links).")
+  Optional<Path> latency = Optional.empty();
+
+  @Option(
+      names = "--policy",
+      paramLabel = "NAME",
+      split = ",",
+      description =
+          "scalims, fixed, thesis, proactive, reactive, hpa or clairvoyant (default: all).")
+  List<Policy> policies = List.of(Policy.values());
+
+  @Option(
+      names = "--equal-quality",
+      description =
+          "Give each baseline the cheapest headroom that loses at most 0.1%% of packets. Several times slower.")
+  boolean equalQuality;
+
+  @Option(
+      names = "--boot-time",
+      paramLabel = "TIME",
+      description = "Of an instance (default: 20s).")
+  Duration bootTime = Duration.ofSeconds(20);
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "The first seed (default: the scenario's, or 1).")
+  Optional<Integer> seed = Optional.empty();
+
+  @Option(
+      names = "--seeds",
+      paramLabel = "COUNT",
+      description = "Several give confidence intervals (default: 1).")
+  int seeds = 1;
+
+  @Option(names = "--json", description = "Print the comparison as JSON.")
+  boolean json;
+
+  @Option(names = "--csv", paramLabel = "FILE", description = "Also write every interval as CSV.")
+  Optional<Path> csv = Optional.empty();
+
+  @Option(names = "--html", paramLabel = "FILE", description = "Also write a report with charts.")
+  Optional<Path> html = Optional.empty();
+
+  @Mixin WorkloadOptions workload = new WorkloadOptions();
+
+  @Override
+  public void run() {
+    Limits.require("--seeds", seeds, 1, 100);
+    Limits.require("--boot-time", bootTime, Duration.ZERO, Duration.ofHours(1));
+    seed.ifPresent(first -> Limits.require("--seed", first, 0, 1e9));
+    Stream.of(csv, html).flatMap(Optional::stream).forEach(this::requireSafeToWrite);
+    Optional<Deployment> given = deployment.map(DeploymentReader::read);
+    Workload played =
+        workload.read(
+            given
+                .map(known -> known.sites().stream().map(Site::name).toList())
+                .orElse(List.of("site")));
+    Setting setting = Setting.of(played, given, latency, bootTime);
+    int firstSeed = seed.orElse(played.seed());
+    List<Experiment> experiments = setting.experiments(firstSeed, seeds);
+
+    List<Trial> trials =
+        Cores.map(
+            policies.stream().distinct().toList(),
+            policy ->
+                equalQuality
+                    ? Trial.atEqualQuality(experiments, policy)
+                    : Trial.run(experiments, policy),
+            System.err::println);
+    Comparison comparison = Comparison.of(experiments.get(0), trials, setting.notes());
+    System.out.print(json ? JsonText.of(comparison) : text(comparison));
+    csv.ifPresent(file -> Reporting.write(file, IntervalsCsv.of(trials, firstSeed)));
+    html.ifPresent(file -> Reporting.write(file, HtmlReport.of(comparison, trials)));
+  }
+
+  private void requireSafeToWrite(Path output) {
+    Reporting.requireWritable(output);
+    for (Path input :
+        Stream.of(Optional.of(workload.file), deployment, latency)
+            .flatMap(Optional::stream)
+            .toList()) {
+      try {
+        if (Files.exists(output) && Files.isSameFile(input, output)) {
+          throw new Failure(output + " is an input, and would be overwritten");
+        }
+      } catch (IOException e) {
+        throw Failure.cannot("read " + input, e);
+      }
+    }
+  }
+
+  private static String text(Comparison comparison) {
+    Table table =
+        new Table(
+            Comparison.HEADINGS.stream()
+                .map(heading -> heading.toUpperCase(Locale.ROOT))
+                .toArray(String[]::new));
+    comparison.policies().forEach(row -> table.add(row.cells().toArray()));
+    return comparison.summary()
+        + "\n\n"
+        + table
+        + comparison.notes().stream()
+            .map(note -> note + "\n")
+            .collect(Collectors.joining("", "\n", ""));
+  }
+}

@@ -1,0 +1,176 @@
+package org.scalims.simulator.engine;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.scalims.common.deployment.Prices;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.PairLoad;
+import org.scalims.local.pool.Instance;
+
+/** Keeps the score, by interval. A call's packets are booked to the interval in which it began. */
+final class Books {
+  private static final double SECONDS_PER_HOUR = 3600;
+
+  private static final class Page {
+    final Map<FunctionId, Double> capacityPackets = new HashMap<>();
+    int seconds;
+    int forecastSeconds;
+    double loadPackets;
+    double forecastPackets;
+    double workingSeconds;
+    double bootingSeconds;
+    double warmSeconds;
+    double offered;
+    double lost;
+    double refused;
+    double computeCost;
+    double trafficCost;
+  }
+
+  private final Experiment experiment;
+  private final long firstMillis;
+  private final long intervalMillis;
+  private final List<Page> pages = new ArrayList<>();
+  private final Page unscored = new Page();
+  private final Map<ChainPath, Fare> fares = new HashMap<>();
+  private final Percentiles flowLoss = new Percentiles(10_000);
+  private final Percentiles flowDelayMs = new Percentiles(10);
+  private long mediaCreated;
+  private long cscfsCreated;
+  private long calls;
+  private long refusedCalls;
+
+  /** What a path costs a packet. */
+  private record Fare(double delayMs, double price) {}
+
+  Books(Experiment experiment) {
+    this.experiment = experiment;
+    firstMillis = experiment.warmUp().toMillis();
+    intervalMillis = experiment.deployment().scaling().interval().toMillis();
+  }
+
+  private Page page(long millis) {
+    if (millis < firstMillis) {
+      return unscored;
+    }
+    int index = (int) ((millis - firstMillis) / intervalMillis);
+    while (pages.size() <= index) {
+      pages.add(new Page());
+    }
+    return pages.get(index);
+  }
+
+  void created(long millis, FunctionId function) {
+    if (millis >= firstMillis) {
+      mediaCreated += function.carriesMedia() ? 1 : 0;
+      cscfsCreated += function.carriesMedia() ? 0 : 1;
+    }
+  }
+
+  /** For the second that ends at {@code millis}, as is {@link #ranForASecond}. */
+  void secondPassed(long millis, double loadPps, OptionalDouble forecastPps) {
+    Page page = page(millis - 1);
+    page.seconds++;
+    page.loadPackets += loadPps;
+    page.forecastSeconds += forecastPps.isPresent() ? 1 : 0;
+    page.forecastPackets += forecastPps.orElse(0);
+  }
+
+  void ranForASecond(long millis, Site site, Instance instance, double capacityPps) {
+    Page page = page(millis - 1);
+    page.computeCost += site.prices().instancePerHour() / SECONDS_PER_HOUR;
+    switch (instance.state()) {
+      case STARTING -> page.bootingSeconds++;
+      case BUFFERED, STOPPING -> page.warmSeconds++;
+      case WORKING, OVERLOADED -> {
+        page.workingSeconds++;
+        page.capacityPackets.merge(instance.spec().function(), capacityPps, Double::sum);
+      }
+    }
+  }
+
+  void offered(Call call) {
+    calls += call.startMillis() >= firstMillis ? 1 : 0;
+  }
+
+  void refused(Call call) {
+    long millis =
+        Math.min(call.lengthMillis(), experiment.length().toMillis() - call.startMillis());
+    double packets = 2 * PairLoad.FLOW_PPS * millis / 1000.0;
+    page(call.startMillis()).offered += packets;
+    page(call.startMillis()).refused += packets;
+    refusedCalls += call.startMillis() >= firstMillis ? 1 : 0;
+  }
+
+  void flowEnded(
+      long startMillis, double seconds, double lossSeconds, double queuedMs, ChainPath path) {
+    if (startMillis >= firstMillis) {
+      Fare fare = fares.computeIfAbsent(path, this::fare);
+      Page page = page(startMillis);
+      page.offered += seconds * PairLoad.FLOW_PPS;
+      page.lost += lossSeconds * PairLoad.FLOW_PPS;
+      page.trafficCost += seconds * PairLoad.FLOW_PPS * fare.price();
+      flowLoss.add(lossSeconds / seconds);
+      flowDelayMs.add(fare.delayMs() + queuedMs);
+    }
+  }
+
+  private Fare fare(ChainPath path) {
+    double perGb =
+        path.senders().stream()
+            .mapToDouble(site -> experiment.deployment().site(site).prices().egressPerGb())
+            .sum();
+    return new Fare(experiment.delays().alongMs(path), perGb * Prices.PACKET_BYTES / 1e9);
+  }
+
+  Outcome close(double headroom, long standIns) {
+    List<Outcome.Interval> intervals =
+        IntStream.range(0, pages.size()).mapToObj(this::interval).toList();
+    return new Outcome(
+        headroom,
+        standIns,
+        sum(page -> page.workingSeconds + page.bootingSeconds + page.warmSeconds)
+            / SECONDS_PER_HOUR,
+        sum(page -> page.computeCost),
+        sum(page -> page.trafficCost),
+        mediaCreated,
+        cscfsCreated,
+        calls,
+        refusedCalls,
+        new Outcome.Packets(
+            sum(page -> page.offered), sum(page -> page.lost), sum(page -> page.refused)),
+        flowLoss.all(),
+        flowDelayMs.all(),
+        intervals);
+  }
+
+  private double sum(ToDoubleFunction<Page> column) {
+    return pages.stream().mapToDouble(column).sum();
+  }
+
+  private Outcome.Interval interval(int index) {
+    Page page = pages.get(index);
+    double seconds = Math.max(1, page.seconds);
+    return new Outcome.Interval(
+        experiment.start().plusMillis(firstMillis + index * intervalMillis),
+        page.loadPackets / seconds,
+        page.forecastSeconds > 0
+            ? OptionalDouble.of(page.forecastPackets / page.forecastSeconds)
+            : OptionalDouble.empty(),
+        page.capacityPackets.values().stream().mapToDouble(Double::doubleValue).min().orElse(0)
+            / seconds,
+        page.workingSeconds / seconds,
+        page.bootingSeconds / seconds,
+        page.warmSeconds / seconds,
+        new Outcome.Packets(page.offered, page.lost, page.refused),
+        page.computeCost,
+        page.trafficCost);
+  }
+}

@@ -1,0 +1,76 @@
+package org.scalims.simulator.engine;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.scalims.common.model.Pair;
+import org.scalims.common.model.PairLoad;
+
+/**
+ * Reads an experiment's calls ahead of the clock, for the policies that are allowed to know them.
+ */
+final class Foresight {
+  private final Iterator<Call> calls;
+  private final PriorityQueue<Call> talking =
+      new PriorityQueue<>(Comparator.comparingLong(Foresight::endMillis));
+  private final Map<Pair, Integer> flows = new TreeMap<>();
+  private Optional<Call> next;
+  private long millis;
+
+  Foresight(Experiment experiment) {
+    calls = experiment.calls().iterator();
+    next = following();
+  }
+
+  private static long endMillis(Call call) {
+    return call.startMillis() + call.lengthMillis();
+  }
+
+  private Optional<Call> following() {
+    return calls.hasNext() ? Optional.of(calls.next()) : Optional.empty();
+  }
+
+  /**
+   * Reads on to a time, and gives each pair its packets a second at the moment, among those read,
+   * when its group's load was highest. The pairs of a group share instances, so their own peaks
+   * would be too much.
+   */
+  <G> Map<Pair, Double> peaksUntil(long endMillis, Function<Pair, G> group) {
+    Map<G, Integer> highest = new HashMap<>();
+    Map<Pair, Double> peaks = new HashMap<>();
+    for (; millis <= endMillis; millis += 1000) {
+      advance();
+      Map<G, Integer> now = new HashMap<>();
+      flows.forEach((pair, count) -> now.merge(group.apply(pair), count, Integer::sum));
+      flows.forEach(
+          (pair, count) -> {
+            if (now.getOrDefault(group.apply(pair), 0)
+                > highest.getOrDefault(group.apply(pair), 0)) {
+              peaks.put(pair, (double) count * PairLoad.FLOW_PPS);
+            }
+          });
+      now.forEach((each, count) -> highest.merge(each, count, Math::max));
+    }
+    return peaks;
+  }
+
+  private void advance() {
+    for (; next.isPresent() && next.get().startMillis() <= millis; next = following()) {
+      count(next.get(), 1);
+      talking.add(next.get());
+    }
+    while (!talking.isEmpty() && endMillis(talking.element()) <= millis) {
+      count(talking.remove(), -1);
+    }
+  }
+
+  private void count(Call call, int change) {
+    flows.merge(new Pair(call.caller(), call.callee()), change, Integer::sum);
+    flows.merge(new Pair(call.callee(), call.caller()), change, Integer::sum);
+  }
+}

@@ -1,0 +1,74 @@
+package org.scalims.simulator.engine;
+
+import java.time.Duration;
+import java.util.Map;
+import org.scalims.common.model.PairLoad;
+import org.scalims.local.pool.Sample;
+
+/**
+ * A simulated instance. Like one in the lab, it handles its capacity and drops the rest, evenly
+ * over its flows. While it drops, its queue is full.
+ */
+final class Machine {
+  private static final int QUEUE_PACKETS = 512;
+
+  private final double capacityPerSecond;
+  private final int packetsPerUnit;
+  private int flows;
+  private double packetsIn;
+  private double busySeconds;
+  private double dropped;
+  private double lossSeconds;
+  private double queuedMsSeconds;
+
+  /** Its capacity counts packets, or for a CSCF transactions of {@code packetsPerUnit} each. */
+  Machine(double capacityPerSecond, int packetsPerUnit) {
+    this.capacityPerSecond = capacityPerSecond;
+    this.packetsPerUnit = packetsPerUnit;
+  }
+
+  void addFlows(int count) {
+    flows += count;
+  }
+
+  double mediaPps() {
+    return (double) flows * PairLoad.FLOW_PPS;
+  }
+
+  double capacityPerSecond() {
+    return capacityPerSecond;
+  }
+
+  /** Works for a second, and tells what it has done so far. */
+  Sample work(double offered) {
+    packetsIn += offered * packetsPerUnit;
+    busySeconds += Math.min(1, offered / capacityPerSecond);
+    if (offered > capacityPerSecond) {
+      dropped += offered - capacityPerSecond;
+      lossSeconds += 1 - capacityPerSecond / offered;
+      queuedMsSeconds += 1000 * QUEUE_PACKETS / capacityPerSecond;
+    }
+    return new Sample(
+        (long) packetsIn,
+        Duration.ofNanos((long) (busySeconds * 1e9)),
+        (long) dropped,
+        Map.of(),
+        0,
+        0,
+        0,
+        0);
+  }
+
+  /**
+   * The share dropped, summed over the seconds so far: the seconds of audio that a flow here all
+   * along has lost.
+   */
+  double lossSeconds() {
+    return lossSeconds;
+  }
+
+  /** The wait in its queue, summed likewise. */
+  double queuedMsSeconds() {
+    return queuedMsSeconds;
+  }
+}

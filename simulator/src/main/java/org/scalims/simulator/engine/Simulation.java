@@ -1,0 +1,172 @@
+package org.scalims.simulator.engine;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.stream.Collectors;
+import org.scalims.common.deployment.Algorithm;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.NetworkFunction;
+import org.scalims.common.deployment.Scaling;
+import org.scalims.common.model.Pair;
+import org.scalims.global.forecast.LoadForecaster;
+import org.scalims.global.plugin.Algorithms;
+
+/**
+ * Puts a policy through an experiment. A run shares nothing with another, and the same input gives
+ * the same outcome.
+ */
+public final class Simulation {
+  /** A target of 70% is the usual advice. */
+  private static final double HPA_HEADROOM = 0.3;
+
+  /** With no rounds, intervals only say how soon an instance stops once its last call has ended. */
+  private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(2);
+
+  private Simulation() {}
+
+  /** At the policy's usual headroom. */
+  public static Outcome run(Experiment experiment, Policy policy) {
+    double headroom =
+        switch (policy) {
+          case SCALIMS -> experiment.deployment().scaling().headroom();
+          case HPA -> HPA_HEADROOM;
+          case FIXED, THESIS, PROACTIVE, REACTIVE, CLAIRVOYANT -> 0;
+        };
+    return run(experiment, policy, headroom);
+  }
+
+  public static Outcome run(Experiment experiment, Policy policy, double headroom) {
+    Duration bootTime = policy == Policy.CLAIRVOYANT ? Duration.ZERO : experiment.bootTime();
+    VirtualService service =
+        new VirtualService(
+            experiment, settings(experiment.deployment().scaling(), policy, headroom), bootTime);
+    Deployment deployment = service.deployment();
+    try (Algorithms algorithms = Algorithms.open(deployment)) {
+      switch (policy) {
+        case SCALIMS ->
+            service.holdRounds(
+                LoadForecaster.of(deployment, algorithms.forecasters(), experiment.history()),
+                algorithms.planner());
+        case THESIS, PROACTIVE, REACTIVE ->
+            service.holdRounds(
+                LoadForecaster.of(deployment, algorithms.forecasters(), List.of()),
+                algorithms.planner());
+        case CLAIRVOYANT -> service.holdRounds(new Clairvoyance(experiment), algorithms.planner());
+        case HPA -> service.sites().forEach(site -> autoscale(service, site));
+        case FIXED ->
+            sizeForPeak(
+                service,
+                new Foresight(experiment).peaksUntil(experiment.length().toMillis(), Pair::entry));
+      }
+      return service.run().close(headroom, algorithms.refusals());
+    }
+  }
+
+  private static Scaling settings(Scaling given, Policy policy, double headroom) {
+    Scaling thesis = Scaling.THESIS;
+    OptionalDouble noMargin = OptionalDouble.empty();
+    return switch (policy) {
+      case SCALIMS ->
+          new Scaling(
+              given.interval(),
+              given.bufferIntervals(),
+              given.maxDelay(),
+              headroom,
+              given.lossTarget(),
+              given.planner(),
+              given.forecaster(),
+              given.proactive(),
+              given.reactive(),
+              given.dropsSignal(),
+              given.onSignalling(),
+              given.spillOver(),
+              given.refuseWhenFull());
+      case THESIS, PROACTIVE, REACTIVE ->
+          new Scaling(
+              given.interval(),
+              thesis.bufferIntervals(),
+              given.maxDelay(),
+              headroom,
+              noMargin,
+              thesis.planner(),
+              thesis.forecaster(),
+              /* proactive= */ policy != Policy.REACTIVE,
+              /* reactive= */ policy != Policy.PROACTIVE,
+              false,
+              false,
+              false,
+              false);
+      case CLAIRVOYANT ->
+          new Scaling(
+              given.interval(),
+              0,
+              given.maxDelay(),
+              headroom,
+              noMargin,
+              Algorithm.PACKING,
+              Algorithm.AR1,
+              /* proactive= */ true,
+              false,
+              false,
+              false,
+              given.spillOver(),
+              false);
+      case HPA, FIXED ->
+          new Scaling(
+              SHORTEST_INTERVAL,
+              0,
+              given.maxDelay(),
+              headroom,
+              noMargin,
+              thesis.planner(),
+              thesis.forecaster(),
+              false,
+              false,
+              false,
+              false,
+              false,
+              false);
+    };
+  }
+
+  private static void autoscale(VirtualService service, VirtualSite site) {
+    for (NetworkFunction stage : service.deployment().chain()) {
+      PodAutoscaler autoscaler =
+          new PodAutoscaler(service.deployment().scaling().usable(stage.capacity()));
+      service
+          .timeline()
+          .every(
+              PodAutoscaler.PERIOD.toMillis(),
+              () -> {
+                int replicas =
+                    autoscaler.replicas(
+                        site.fleet().provisioned().getOrDefault(stage.id(), 1),
+                        site.loadPps(stage.id()));
+                site.fleet()
+                    .scaleTo(service.timeline().now(), Map.of(stage.id(), replicas), "autoscaler");
+              });
+    }
+  }
+
+  private static void sizeForPeak(VirtualService service, Map<Pair, Double> peaks) {
+    Scaling scaling = service.deployment().scaling();
+    for (VirtualSite site : service.sites()) {
+      double peakPps =
+          peaks.entrySet().stream()
+              .filter(peak -> peak.getKey().entry().equals(site.site().id()))
+              .mapToDouble(Map.Entry::getValue)
+              .sum();
+      site.fleet()
+          .scaleTo(
+              service.timeline().now(),
+              service.deployment().chain().stream()
+                  .collect(
+                      Collectors.toMap(
+                          NetworkFunction::id,
+                          stage -> (int) Math.ceil(peakPps / scaling.usable(stage.capacity())))),
+              "sized for the peak");
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package org.scalims.simulator.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Scaling;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.PairLoad;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.SiteMessage;
+import org.scalims.global.forecast.LoadForecaster;
+import org.scalims.global.placement.Planner;
+import org.scalims.global.placement.Problem;
+import org.scalims.global.round.Command;
+import org.scalims.global.round.Coordinator;
+import org.scalims.local.pool.Fleet;
+import org.scalims.local.scaling.Tidings;
+
+/**
+ * The sites of a deployment and, if it has rounds, its global controller, joined by a WAN on a
+ * virtual clock.
+ */
+final class VirtualService {
+  private static final long SECOND_MILLIS = 1000;
+
+  private final Experiment experiment;
+  private final Deployment deployment;
+  private final Timeline timeline;
+  private final Wan wan;
+  private final Books books;
+  private final Map<SiteId, VirtualSite> sites = new LinkedHashMap<>();
+  private final Map<SiteId, List<SiteMessage.PeerDelay>> delays = new HashMap<>();
+  private Optional<Coordinator> coordinator = Optional.empty();
+  private Instant alarm = Instant.MIN;
+  private OptionalDouble forecastPps = OptionalDouble.empty();
+
+  /**
+   * The sites start one boot time early, so that their first instances are ready for the first
+   * call.
+   */
+  VirtualService(Experiment experiment, Scaling scaling, Duration bootTime) {
+    this.experiment = experiment;
+    deployment = experiment.deployment().with(scaling);
+    timeline = new Timeline(experiment.start(), -(bootTime.toSeconds() + 2) * SECOND_MILLIS);
+    wan = new Wan(experiment.delays());
+    books = new Books(experiment);
+    for (Site site : deployment.sites()) {
+      VirtualSite virtual =
+          new VirtualSite(deployment, site, bootTime, timeline, books, this::toGlobal);
+      sites.put(site.id(), virtual);
+      delays.put(site.id(), wan.measuredFrom(site.id()));
+      virtual.scaler().delaysMeasured(wan.measuredFrom(site.id()));
+    }
+    timeline.every(SECOND_MILLIS, this::tick);
+  }
+
+  Deployment deployment() {
+    return deployment;
+  }
+
+  Timeline timeline() {
+    return timeline;
+  }
+
+  Collection<VirtualSite> sites() {
+    return sites.values();
+  }
+
+  private VirtualSite site(SiteId id) {
+    return requireNonNull(sites.get(id));
+  }
+
+  /** Gives the service a global controller. */
+  void holdRounds(LoadForecaster forecaster, Planner planner) {
+    Planner watched =
+        problem -> {
+          forecastPps =
+              OptionalDouble.of(
+                  problem.demands().stream().mapToDouble(Problem.Demand::packetsPerSecond).sum());
+          return planner.plan(problem);
+        };
+    coordinator = Optional.of(new Coordinator(deployment, forecaster, watched, timeline.now()));
+    carryOut(coordinator.get(), List.of());
+  }
+
+  Books run() {
+    Switchboard switchboard = new Switchboard(deployment, wan, timeline, this::site, books);
+    long endMillis = experiment.length().toMillis();
+    for (Call call : experiment.calls()) {
+      if (call.startMillis() >= endMillis) {
+        break;
+      }
+      timeline.runUntil(call.startMillis());
+      switchboard.offer(call);
+    }
+    timeline.runUntil(endMillis);
+    switchboard.close();
+    return books;
+  }
+
+  private void tick() {
+    Instant now = timeline.now();
+    Map<SiteId, List<PairLoad>> loads = new HashMap<>();
+    Map<SiteId, Double> transactions = new HashMap<>();
+    double totalPps = 0;
+    double totalTps = 0;
+    for (VirtualSite site : sites.values()) {
+      List<PairLoad> entering = site.takeLoads();
+      loads.put(site.site().id(), entering);
+      for (PairLoad load : entering) {
+        totalPps += load.packetsPerSecond();
+        totalTps += load.transactionsPerSecond();
+        transactions.merge(load.pair().entry(), load.transactionsPerSecond(), Double::sum);
+        transactions.merge(
+            load.pair().exit(),
+            load.pair().withinOneSite() ? 0 : load.transactionsPerSecond(),
+            Double::sum);
+      }
+    }
+    books.secondPassed(timeline.millis(), totalPps, forecastPps);
+    double scscfTps = totalTps;
+    sites.forEach(
+        (id, site) -> {
+          site.work(
+              now,
+              function ->
+                  function.equals(FunctionId.S_CSCF)
+                      ? scscfTps
+                      : transactions.getOrDefault(id, 0.0));
+          site.scaler().tick(now);
+          Tidings tidings = site.scaler().tidings();
+          sites.forEach(
+              (other, peer) -> {
+                if (!other.equals(id)) {
+                  timeline.after(
+                      wan.millis(id, other),
+                      () -> peer.scaler().peerSaid(timeline.now(), id, tidings));
+                }
+              });
+          if (coordinator.isPresent()) {
+            Fleet fleet = site.fleet();
+            toGlobal(
+                new SiteMessage.Report(
+                    id,
+                    true,
+                    0,
+                    requireNonNull(loads.get(id)),
+                    requireNonNull(delays.get(id)),
+                    fleet.describe(),
+                    fleet.mediaInstancesStarted(),
+                    Map.of()));
+          }
+        });
+  }
+
+  private void toGlobal(SiteMessage message) {
+    Coordinator global = coordinator.orElseThrow();
+    timeline.after(
+        wan.millis(message.site(), deployment.global().site()),
+        () -> carryOut(global, global.received(message, timeline.now())));
+  }
+
+  private void carryOut(Coordinator global, List<Command> commands) {
+    for (Command command : commands) {
+      if (command instanceof Command.Send send) {
+        timeline.after(
+            wan.millis(deployment.global().site(), send.site()),
+            () -> site(send.site()).scaler().globalSaid(timeline.now(), send.message()));
+      }
+    }
+    if (!global.deadline().equals(alarm)) {
+      alarm = global.deadline();
+      long dueMillis = Duration.between(timeline.now(), alarm).plusNanos(999_999).toMillis();
+      timeline.after(dueMillis, () -> carryOut(global, global.tick(timeline.now())));
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package org.scalims.simulator.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.ToDoubleFunction;
+import org.scalims.common.deployment.Deployment;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.model.FunctionId;
+import org.scalims.common.model.Pair;
+import org.scalims.common.model.PairLoad;
+import org.scalims.common.model.SiteId;
+import org.scalims.common.protocol.SiteMessage;
+import org.scalims.local.pool.Fleet;
+import org.scalims.local.pool.Instance;
+import org.scalims.local.pool.InstanceCommand;
+import org.scalims.local.scaling.SiteScaler;
+
+/** A local controller's own pools and scaler, with simulated instances in place of processes. */
+final class VirtualSite {
+  private static final int PACKETS_PER_TRANSACTION = 2;
+
+  private final Deployment deployment;
+  private final Site site;
+  private final Timeline timeline;
+  private final Books books;
+  private final long bootMillis;
+  private final Fleet fleet;
+  private final SiteScaler scaler;
+  private final Map<String, Machine> machines = new HashMap<>();
+  private final Map<String, Long> readyAtMillis = new HashMap<>();
+  private final Map<SiteId, Traffic> entering = new TreeMap<>();
+
+  /** What enters here for one exit. */
+  private static final class Traffic {
+    int flows;
+    int transactions;
+  }
+
+  VirtualSite(
+      Deployment deployment,
+      Site site,
+      Duration bootTime,
+      Timeline timeline,
+      Books books,
+      Consumer<SiteMessage> toGlobal) {
+    this.deployment = deployment;
+    this.site = site;
+    this.timeline = timeline;
+    this.books = books;
+    bootMillis = bootTime.toMillis();
+    fleet = new Fleet(deployment, site, this::drive);
+    scaler =
+        new SiteScaler(timeline.now(), deployment, site.id(), fleet, (tag, path) -> {}, toGlobal);
+    deployment.sites().forEach(exit -> entering.put(exit.id(), new Traffic()));
+    fleet.reconcile(timeline.now());
+  }
+
+  Site site() {
+    return site;
+  }
+
+  Fleet fleet() {
+    return fleet;
+  }
+
+  SiteScaler scaler() {
+    return scaler;
+  }
+
+  private void drive(InstanceCommand command) {
+
+    if (command instanceof InstanceCommand.Start start) {
+      String id = start.instance().id();
+      FunctionId function = start.instance().function();
+      double capacity =
+          deployment.functionsOf(site.id()).stream()
+              .filter(known -> known.id().equals(function))
+              .findFirst()
+              .orElseThrow()
+              .capacity();
+      machines.put(
+          id, new Machine(capacity, function.carriesMedia() ? 1 : PACKETS_PER_TRANSACTION));
+      readyAtMillis.put(id, timeline.millis() + bootMillis);
+      books.created(timeline.millis(), function);
+      timeline.after(bootMillis, () -> fleet.ready(timeline.now(), id, 0));
+    } else if (command instanceof InstanceCommand.Stop stop) {
+      String id = stop.instance().id();
+      timeline.after(
+          0,
+          () -> {
+            machines.remove(id);
+            readyAtMillis.remove(id);
+            fleet.ended(timeline.now(), id);
+          });
+    }
+  }
+
+  Machine machine(Instance instance) {
+    return requireNonNull(machines.get(instance.spec().id()));
+  }
+
+  long millisUntilReady(Instance instance) {
+    return instance.ready()
+        ? 0
+        : requireNonNull(readyAtMillis.get(instance.spec().id())) - timeline.millis();
+  }
+
+  void addFlowsTo(SiteId exit, int count) {
+    requireNonNull(entering.get(exit)).flows += count;
+  }
+
+  void addTransactionsWith(SiteId exit, int count) {
+    requireNonNull(entering.get(exit)).transactions += count;
+  }
+
+  /** The loads of the second that has passed. */
+  List<PairLoad> takeLoads() {
+    List<PairLoad> loads = new ArrayList<>();
+    entering.forEach(
+        (exit, traffic) -> {
+          if (traffic.flows > 0 || traffic.transactions > 0) {
+            loads.add(
+                new PairLoad(
+                    new Pair(site.id(), exit),
+                    (double) traffic.flows * PairLoad.FLOW_PPS,
+                    traffic.transactions));
+          }
+          traffic.transactions = 0;
+        });
+    return loads;
+  }
+
+  /** Has every instance work for a second. The CSCFs of a kind share its transactions evenly. */
+  void work(Instant now, ToDoubleFunction<FunctionId> transactions) {
+    for (Instance instance : List.copyOf(fleet.instances())) {
+      FunctionId function = instance.spec().function();
+      Machine machine = machine(instance);
+      double offered = machine.mediaPps();
+      if (function.carriesMedia()) {
+        books.ranForASecond(timeline.millis(), site, instance, machine.capacityPerSecond());
+      } else if (instance.state().provisioned()) {
+        offered = transactions.applyAsDouble(function) / Math.max(1, fleet.serving(function));
+      }
+      if (instance.ready()) {
+        fleet.sampled(now, instance.spec().id(), machine.work(offered));
+      }
+    }
+  }
+
+  /** The packets a second that all instances of a function are offered. */
+  double loadPps(FunctionId function) {
+    return fleet.instances().stream()
+        .filter(instance -> instance.spec().function().equals(function))
+        .mapToDouble(instance -> machine(instance).mediaPps())
+        .sum();
+  }
+}

@@ -1,0 +1,5 @@
+/** Internal. Writes a comparison as CSV and as HTML. Uses {@code study}. */
+@NullMarked
+package org.scalims.simulator.report;
+
+import org.jspecify.annotations.NullMarked;

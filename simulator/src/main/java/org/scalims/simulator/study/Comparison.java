@@ -1,0 +1,180 @@
+package org.scalims.simulator.study;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.scalims.common.deployment.Site;
+import org.scalims.common.yaml.Value;
+import org.scalims.simulator.engine.Experiment;
+import org.scalims.simulator.engine.Outcome;
+import org.scalims.simulator.engine.Policy;
+
+/**
+ * What {@code scalims simulate} found.
+ *
+ * @param notes what a reader should know before trusting the figures
+ */
+public record Comparison(
+    Instant start,
+    Instant end,
+    List<String> sites,
+    int seeds,
+    List<Row> policies,
+    List<String> notes) {
+  public static final List<String> HEADINGS =
+      List.of(
+          "Policy",
+          "Headroom",
+          "Instance-hours",
+          "Compute cost",
+          "Traffic cost",
+          "Total cost",
+          "Lost %",
+          "Refused %",
+          "Created",
+          "Delay ms, p50/p99");
+
+  /** Traffic dwarfs a saving when it costs this many times as much. */
+  private static final double DWARFING = 5;
+
+  public record Row(
+      String policy,
+      double headroomPercent,
+      Estimate instanceHours,
+      Estimate computeCost,
+      Estimate trafficCost,
+      Estimate totalCost,
+      Estimate lostPercent,
+      Estimate refusedPercent,
+      Estimate calls,
+      Estimate refusedCalls,
+      Estimate instancesCreated,
+      Estimate medianDelayMs,
+      Estimate p99DelayMs) {
+    static Row of(Trial trial) {
+      return new Row(
+          trial.policy().label(),
+          Math.rint(1e4 * trial.headroom()) / 100,
+          trial.estimate(Outcome::instanceHours),
+          trial.estimate(Outcome::computeCost),
+          trial.estimate(Outcome::trafficCost),
+          trial.estimate(Outcome::cost),
+          trial.estimate(run -> 100 * run.packets().share(run.packets().lost())),
+          trial.estimate(run -> 100 * run.packets().share(run.packets().refused())),
+          trial.estimate(run -> (double) run.calls()),
+          trial.estimate(run -> (double) run.refusedCalls()),
+          trial.estimate(run -> (double) run.mediaCreated()),
+          trial.estimate(run -> delayMs(run, 50)),
+          trial.estimate(run -> delayMs(run, 99)));
+    }
+
+    private static double delayMs(Outcome run, int percentile) {
+      return run.flowDelayMs().isEmpty() ? 0 : run.flowDelayMs().get(percentile);
+    }
+
+    /** Under {@link #HEADINGS}. */
+    public List<String> cells() {
+      return List.of(
+          policy,
+          Value.plain(headroomPercent) + "%",
+          instanceHours.format(2),
+          computeCost.format(2),
+          trafficCost.format(2),
+          totalCost.format(2),
+          lostPercent.format(3),
+          refusedPercent.format(3),
+          instancesCreated.format(0),
+          Math.round(medianDelayMs.mean()) + " / " + Math.round(p99DelayMs.mean()));
+    }
+  }
+
+  public static Comparison of(Experiment experiment, List<Trial> trials, List<String> inputNotes) {
+    List<String> notes = new ArrayList<>(inputNotes);
+    List<String> lossy =
+        trials.stream()
+            .filter(trial -> !trial.withinLimit())
+            .map(trial -> trial.policy().label())
+            .toList();
+    if (!lossy.isEmpty()) {
+      notes.add(
+          "Over 0.1% of packets are lost or refused by "
+              + String.join(", ", lossy)
+              + ", so these costs are not at equal quality.");
+    }
+    for (Trial ours : trials) {
+      if (ours.policy() == Policy.SCALIMS) {
+        long standIns = ours.outcomes().stream().mapToLong(Outcome::standIns).sum();
+        if (standIns > 0) {
+          notes.add(
+              "A built-in algorithm stood in for your plug-in "
+                  + standIns
+                  + " times; the log says why.");
+        }
+        notes.addAll(saving(ours, trials));
+      }
+    }
+    return new Comparison(
+        experiment.start().plus(experiment.warmUp()),
+        experiment.start().plus(experiment.length()),
+        experiment.deployment().sites().stream().map(Site::name).toList(),
+        trials.get(0).outcomes().size(),
+        trials.stream().map(Row::of).toList(),
+        notes);
+  }
+
+  /**
+   * Against the cheapest policy that an operator could run instead, at equal quality if any has it.
+   */
+  private static List<String> saving(Trial ours, List<Trial> trials) {
+    Optional<Trial> cheapest =
+        trials.stream()
+            .filter(
+                trial -> trial.policy() != Policy.SCALIMS && trial.policy() != Policy.CLAIRVOYANT)
+            .min(
+                Comparator.comparing((Trial trial) -> !trial.withinLimit())
+                    .thenComparingDouble(trial -> trial.mean(Outcome::cost)));
+    if (cheapest.isEmpty()) {
+      return List.of();
+    }
+    Trial rival = cheapest.get();
+    Estimate saving =
+        Estimate.of(
+            IntStream.range(0, ours.outcomes().size())
+                .mapToDouble(
+                    seed -> rival.outcomes().get(seed).cost() - ours.outcomes().get(seed).cost())
+                .toArray());
+    List<String> notes = new ArrayList<>();
+    notes.add(
+        String.format(
+            Locale.ROOT,
+            "scalims costs %s %s than %s, the best of the others that could be run.",
+            new Estimate(Math.abs(saving.mean()), saving.ci95()).format(2),
+            saving.mean() < 0 ? "more" : "less",
+            rival.policy().label()));
+    double traffic = ours.mean(Outcome::trafficCost);
+    if (traffic > DWARFING * Math.abs(saving.mean())) {
+      notes.add(
+          String.format(
+              Locale.ROOT,
+              "Traffic dwarfs that difference: it costs %.2f, which is %.0f%% of the bill and little changed by scaling.",
+              traffic,
+              100 * traffic / ours.mean(Outcome::cost)));
+    }
+    return notes;
+  }
+
+  public String summary() {
+    return "%s, from %s to %s; %s"
+        .formatted(
+            String.join(", ", sites),
+            start,
+            end,
+            seeds == 1
+                ? "one seed"
+                : "means of " + seeds + " seeds, with 95% confidence intervals");
+  }
+}
