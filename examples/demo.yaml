@@ -19,7 +19,6 @@ signalling:
 scaling:
   interval: 3s
   bufferIntervals: 5
-  headroom: 40%
 
 lab:
   # One-way: half of the round trips that WonderNetwork measured in 2018.

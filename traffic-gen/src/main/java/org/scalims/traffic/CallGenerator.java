@@ -118,6 +118,7 @@ public final class CallGenerator {
   }
 
   private void awaitScaleIn() throws InterruptedException {
+    venue.service().callsEnded();
     Duration limit = elapsed().plus(venue.service().scaleInWait());
     while (!venue.service().scaledIn() && elapsed().compareTo(limit) < 0) {
       Thread.sleep(GLANCE.toMillis());

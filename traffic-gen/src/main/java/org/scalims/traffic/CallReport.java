@@ -51,10 +51,17 @@ public record CallReport(
   /**
    * Media instances: how many the run started, and how many were working.
    *
+   * @param seconds summed over the instances, warm and starting ones included, until the last call
+   *     ended
    * @param missedPolls polls that the API did not answer; if it answered none, the rest are 0
    */
   public record Instances(
-      long started, int initial, int peak, @JsonProperty("final") int atEnd, long missedPolls) {}
+      long started,
+      int initial,
+      int peak,
+      @JsonProperty("final") int atEnd,
+      long seconds,
+      long missedPolls) {}
 
   /** Users who arrived, and those of them whose stay was not an ordinary one. */
   public record Users(long arrived, long unpaired, long notRegistered, long notDeregistered) {}
@@ -105,11 +112,12 @@ public record CallReport(
     lines.add(
         line(
             "Instances",
-            "%d working at first, %d at the peak, %d at the end; %d started%s",
+            "%d working at first, %d at the peak, %d at the end; %d started, %d instance-seconds%s",
             instances.initial(),
             instances.peak(),
             instances.atEnd(),
             instances.started(),
+            instances.seconds(),
             instances.missedPolls() == 0
                 ? ""
                 : " (polls the API missed: " + instances.missedPolls() + ")"));

@@ -32,6 +32,9 @@ final class ServiceWatch implements AutoCloseable {
   private long started;
   private int peak;
   private long missedPolls;
+  private long polledNanos;
+  private double instanceSeconds;
+  private boolean callsEnded;
 
   ServiceWatch(ApiClient api, Consumer<String> warnings, Consumer<Throwable> onCrash) {
     this.api = api;
@@ -59,12 +62,19 @@ final class ServiceWatch implements AutoCloseable {
   }
 
   private synchronized void saw(Status status, List<InstanceView> instances) {
+    long nanos = System.nanoTime();
     if (latest == null) {
       first = status;
     } else {
+      long running =
+          instances.stream()
+              .filter(instance -> new FunctionId(instance.function()).carriesMedia())
+              .count();
+      instanceSeconds += callsEnded ? 0 : running * (nanos - polledNanos) / 1e9;
       // A global controller that has restarted may count from a lower figure.
       started += Math.max(0, status.instances().started() - latest.instances().started());
     }
+    polledNanos = nanos;
     latest = status;
     peak = Math.max(peak, working(status));
     proxies =
@@ -89,6 +99,11 @@ final class ServiceWatch implements AutoCloseable {
         .toList();
   }
 
+  /** Ends the count of instance-seconds, where a simulation of the scenario would end. */
+  synchronized void callsEnded() {
+    callsEnded = true;
+  }
+
   /** How long scale-in is worth waiting for. It takes whole intervals, so long ones get no wait. */
   synchronized Duration scaleInWait() {
     long intervalMillis = latest == null ? 0 : Math.round(latest.intervalSeconds() * 1000);
@@ -103,7 +118,8 @@ final class ServiceWatch implements AutoCloseable {
   }
 
   synchronized CallReport.Instances instances() {
-    return new CallReport.Instances(started, working(first), peak, working(latest), missedPolls);
+    return new CallReport.Instances(
+        started, working(first), peak, working(latest), Math.round(instanceSeconds), missedPolls);
   }
 
   private static int working(@Nullable Status status) {

@@ -241,7 +241,7 @@ class CallGeneratorTest {
               : new Status.Instances(33, idle && idlePolls.incrementAndGet() > 1 ? 12 : 15, 0);
         };
 
-    assertThat(runOneCall().instances()).isEqualTo(new CallReport.Instances(3, 12, 15, 12, 0));
+    assertThat(runOneCall().instances()).isEqualTo(new CallReport.Instances(3, 12, 15, 12, 0, 0));
   }
 
   private CallReport runUntil(Scenario scenario, BooleanSupplier time) throws Exception {

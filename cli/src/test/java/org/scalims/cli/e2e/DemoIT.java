@@ -1,6 +1,7 @@
 package org.scalims.cli.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
@@ -25,5 +26,25 @@ class DemoIT {
     assertThat(peak).isGreaterThan(12);
     assertThat(report.requiredAt("/instances/final").asInt()).isLessThan(peak);
     Host.assertNothingLeft();
+
+    JsonNode simulated =
+        Lab.JSON.readTree(
+            Scalims.run(
+                    "simulate",
+                    Scalims.HOME.resolve("examples/demo-calls.yaml"),
+                    "--deployment",
+                    Scalims.HOME.resolve("examples/demo.yaml"),
+                    "--policy",
+                    "scalims",
+                    "--boot-time",
+                    "500ms",
+                    "--call-length-sigma",
+                    0,
+                    "--json")
+                .succeeded()
+                .out());
+    assertThat(3600 * simulated.requiredAt("/policies/0/instanceHours/mean").asDouble())
+        .as("the simulator's instance-seconds")
+        .isCloseTo(report.requiredAt("/instances/seconds").asDouble(), withinPercentage(15));
   }
 }
