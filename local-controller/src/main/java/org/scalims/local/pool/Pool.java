@@ -44,6 +44,12 @@ final class Pool {
    */
   private int stock;
 
+  /**
+   * That of the interval before, so that a warm instance is not stopped in the first quiet second
+   * of this one.
+   */
+  private int earlierStock;
+
   private int target = 1;
   private String reason = "a site keeps one of each function";
   private Instant nextReaction = Instant.MIN;
@@ -119,7 +125,7 @@ final class Pool {
    */
   void expire(long interval, String why) {
     for (Instance instance : idleSince(interval)) {
-      if (held() > stock) {
+      if (held() > Math.max(stock, earlierStock)) {
         stop(instance, why);
       }
     }
@@ -132,6 +138,7 @@ final class Pool {
   /** Floor and stock hold for an interval, so that they do not follow every call. */
   void resetFloor(int offeredFlows) {
     floor = 0;
+    earlierStock = stock;
     stock = 0;
     provideFor(offeredFlows);
   }
@@ -308,6 +315,7 @@ final class Pool {
   void stop(Instance instance, String why) {
     buffer.remove(instance);
     stock = Math.min(stock, held());
+
     instance.become(InstanceState.STOPPING);
     commands.accept(new InstanceCommand.Stop(instance.spec(), why));
   }

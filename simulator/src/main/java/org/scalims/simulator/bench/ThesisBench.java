@@ -16,7 +16,7 @@ public record ThesisBench(List<Run> runs) {
   private static final List<Integer> CHANGE_INTERVALS_SECONDS = List.of(20, 30, 40, 50, 60);
   private static final List<Integer> START_DELAYS_SECONDS = List.of(60, 120, 180, 240, 300);
   private static final List<Policy> POLICIES =
-      List.of(Policy.PROACTIVE, Policy.REACTIVE, Policy.THESIS);
+      List.of(Policy.PROACTIVE, Policy.REACTIVE, Policy.THESIS, Policy.SCALIMS);
   private static final int SEEDS = 5;
 
   /**

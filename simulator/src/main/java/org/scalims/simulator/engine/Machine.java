@@ -12,6 +12,9 @@ import org.scalims.local.pool.Sample;
 final class Machine {
   private static final int QUEUE_PACKETS = 512;
 
+  /** A scaled-down instance drops by rate, long before so many packets would wait. */
+  private static final double MAX_QUEUE_MS = 50;
+
   private final double capacityPerSecond;
   private final int packetsPerUnit;
   private int flows;
@@ -46,7 +49,7 @@ final class Machine {
     if (offered > capacityPerSecond) {
       dropped += offered - capacityPerSecond;
       lossSeconds += 1 - capacityPerSecond / offered;
-      queuedMsSeconds += 1000 * QUEUE_PACKETS / capacityPerSecond;
+      queuedMsSeconds += Math.min(MAX_QUEUE_MS, 1000 * QUEUE_PACKETS / capacityPerSecond);
     }
     return new Sample(
         (long) packetsIn,
