@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -68,6 +69,12 @@ final class SimulateCommand implements Runnable {
   Duration bootTime = Duration.ofSeconds(20);
 
   @Option(
+      names = "--warm-up",
+      paramLabel = "TIME",
+      description = "Leave so much more of the start unscored.")
+  Duration warmUp = Duration.ZERO;
+
+  @Option(
       names = "--seed",
       paramLabel = "N",
       description = "The first seed (default: the scenario's, or 1).")
@@ -102,7 +109,13 @@ final class SimulateCommand implements Runnable {
             given
                 .map(known -> known.sites().stream().map(Site::name).toList())
                 .orElse(List.of("site")));
-    Setting setting = Setting.of(played, given, latency, bootTime);
+    Limits.require(
+        "--warm-up",
+        warmUp,
+        Duration.ZERO,
+        played.traffic().length().minus(played.warmUp()).dividedBy(2));
+    Setting setting =
+        Setting.of(played.withWarmUp(played.warmUp().plus(warmUp)), given, latency, bootTime);
     int firstSeed = seed.orElse(played.seed());
     List<Experiment> experiments = setting.experiments(firstSeed, seeds);
 
@@ -114,7 +127,12 @@ final class SimulateCommand implements Runnable {
                     ? Trial.atEqualQuality(experiments, policy)
                     : Trial.run(experiments, policy),
             System.err::println);
-    Comparison comparison = Comparison.of(experiments.get(0), trials, setting.notes());
+    List<String> notes = new ArrayList<>(setting.notes());
+    if (!equalQuality && trials.size() > 1) {
+      notes.add(
+          "The baselines have their usual headroom; --equal-quality gives each the cheapest that is safe.");
+    }
+    Comparison comparison = Comparison.of(experiments.get(0), trials, notes);
     System.out.print(json ? JsonText.of(comparison) : text(comparison));
     csv.ifPresent(file -> Reporting.write(file, IntervalsCsv.of(trials, firstSeed)));
     html.ifPresent(file -> Reporting.write(file, HtmlReport.of(comparison, trials)));

@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,7 +79,10 @@ class OfflineCommandsTest {
     Path calls =
         file(
             "calls.csv",
-            "start,duration,from,to\n2024-03-13 10:00,600,<b>oslo,west-us\n2024-03-13 10:09,60,west-us,west-us\n");
+            "start,duration,from,to\n"
+                + IntStream.range(0, 100)
+                    .mapToObj(i -> (1710324000 + 5 * i) + ",300,<b>oslo,west-us\n")
+                    .collect(Collectors.joining()));
     Path latency = file("rtt.csv", "Source,<b>Oslo,West US\n<b>Oslo,,\nWest US,150,\n");
     Path html = directory.resolve("report.html");
     Path csv = directory.resolve("intervals.csv");
@@ -106,7 +111,7 @@ class OfflineCommandsTest {
         .contains("&lt;b&gt;oslo", "<polyline class=\"hpa\"")
         .doesNotContain("<b>", "<script", "http", "NaN");
     assertThat(Files.readAllLines(csv))
-        .hasSize(1 + 2 * 2 * 18)
+        .hasSize(1 + 2 * 2 * 16)
         .element(1)
         .asString()
         .startsWith("scalims,1,2024-03-13T10:00:00Z,");

@@ -12,7 +12,7 @@ final class Annealing {
   /** The steps of one run for each flow that can move, and limits on the runs and on all steps. */
   private record Effort(int stepsPerFlow, int maxRuns, int stepsInAll, int maxStepsPerRun) {}
 
-  private static final Effort SNAPSHOT = new Effort(1000, 200, 3_000_000, 16_000_000);
+  private static final Effort SNAPSHOT = new Effort(500, 400, 2_000_000, 8_000_000);
   private static final Effort ROUND = new Effort(500, 2, 2_000_000, 2_000_000);
   private static final long SEED = 1;
 

@@ -30,8 +30,8 @@ public final class Audit {
   }
 
   /**
-   * The plan with its shortfalls. It may miss the bound for a pair, or leave load uncovered, only
-   * if {@code reference} does too.
+   * The plan with its shortfalls. It may miss the bound only for the pairs that {@code reference}
+   * does, and lack no more instances.
    *
    * @throws Failure naming the first fault
    */
@@ -53,15 +53,29 @@ public final class Audit {
     byPair.keySet().forEach(pair -> require(false, pair, "has a path but no demand"));
     Plan plan = tally.plan(host -> granted(host, counts.getOrDefault(host.id(), Map.of())));
     if (!plan.shortfalls().isEmpty()) {
-      Set<Optional<Pair>> excused =
-          reference.get().shortfalls().stream().map(Audit::latePair).collect(Collectors.toSet());
+      List<Shortfall> excused = reference.get().shortfalls();
+      Set<Pair> mayBeLate =
+          excused.stream()
+              .flatMap(shortfall -> latePair(shortfall).stream())
+              .collect(Collectors.toSet());
+      boolean mayLack = lacking(plan.shortfalls()) <= lacking(excused);
       for (Shortfall shortfall : plan.shortfalls()) {
-        if (!excused.contains(latePair(shortfall))) {
+        if (!latePair(shortfall).map(mayBeLate::contains).orElse(mayLack)) {
           throw new Failure("it falls short needlessly: " + shortfall.describe(names));
         }
       }
     }
     return plan;
+  }
+
+  private static long lacking(List<Shortfall> shortfalls) {
+    return shortfalls.stream()
+        .mapToLong(
+            shortfall ->
+                shortfall instanceof Shortfall.Capped capped
+                    ? capped.needed() - capped.granted()
+                    : 0)
+        .sum();
   }
 
   private static Optional<Pair> latePair(Shortfall shortfall) {

@@ -77,10 +77,6 @@ final class Ledger {
     }
   }
 
-  double loadPps(SiteId site, int stage) {
-    return pool(site, stage).loadPps;
-  }
-
   private Pool pool(SiteId site, int stage) {
     return Objects.requireNonNull(pools.get(site)).get(stage);
   }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -59,12 +60,14 @@ public final class Algorithms implements AutoCloseable {
     if (algorithm instanceof Algorithm.Jar jar) {
       Supplier<SnapshotPlanner> plugin = once(Jars.offer(jar.file(), SnapshotPlanner.class));
       return guarded(
-          deployment, guard("planner", limit, () -> {}), snapshot -> plugin.get().plan(snapshot));
+          deployment,
+          guard("planner", limit, Optional.empty()),
+          snapshot -> plugin.get().plan(snapshot));
     } else if (algorithm instanceof Algorithm.Program command) {
       Conversation program = new Conversation(command);
       return guarded(
           deployment,
-          guard("planner", limit, program::end),
+          guard("planner", limit, Optional.of(program)),
           snapshot -> program.ask(snapshot, Placement.class));
     }
     return builtInPlanner(algorithm);
@@ -86,11 +89,11 @@ public final class Algorithms implements AutoCloseable {
   private Supplier<Forecaster> openForecasters(Algorithm algorithm, Duration limit) {
     if (algorithm instanceof Algorithm.Jar jar) {
       Supplier<Forecaster> plugins = Jars.offer(jar.file(), Forecaster.class);
-      Guard guard = guard("forecaster", limit, () -> {});
+      Guard guard = guard("forecaster", limit, Optional.empty());
       return () -> new GuardedForecaster(guard, GuardedForecaster.of(plugins));
     } else if (algorithm instanceof Algorithm.Program command) {
       Conversation program = new Conversation(command);
-      Guard guard = guard("forecaster", limit, program::end);
+      Guard guard = guard("forecaster", limit, Optional.of(program));
       AtomicInteger series = new AtomicInteger();
       return () ->
           new GuardedForecaster(guard, GuardedForecaster.of(program, series.incrementAndGet()));
@@ -98,8 +101,13 @@ public final class Algorithms implements AutoCloseable {
     return () -> builtInForecaster(algorithm);
   }
 
-  private Guard guard(String kind, Duration limit, Runnable abandon) {
-    Guard guard = new Guard(kind, limit, abandon);
+  private Guard guard(String kind, Duration limit, Optional<Conversation> program) {
+    Guard guard =
+        new Guard(
+            kind,
+            limit,
+            () -> program.ifPresent(Conversation::abandon),
+            () -> program.ifPresent(Conversation::end));
     guards.add(guard);
     return guard;
   }

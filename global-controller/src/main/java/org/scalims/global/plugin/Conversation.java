@@ -25,10 +25,12 @@ final class Conversation {
   private final ObjectMapper mapper =
       Json.newMapper()
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
-          .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
   private final Algorithm.Program program;
   private @Nullable Process process;
+
+  /** Until then, or until its first answer, the process may still be loading. */
+  private volatile long loadedByNanos;
 
   /** Throws a {@link Failure} if the program cannot be started. */
   Conversation(Algorithm.Program program) {
@@ -44,6 +46,7 @@ final class Conversation {
                 .directory(program.directory().toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
+        loadedByNanos = System.nanoTime() + Guard.START_TIME.toNanos();
       } catch (IOException e) {
         throw new Failure("cannot start the plug-in: " + e.getMessage(), e);
       }
@@ -58,7 +61,9 @@ final class Conversation {
       out.write(mapper.writeValueAsBytes(question));
       out.write('\n');
       out.flush();
-      return mapper.readValue(line(peer.getInputStream()), type);
+      byte[] answer = line(peer.getInputStream());
+      loadedByNanos = System.nanoTime();
+      return mapper.readValue(answer, type);
     } catch (IOException e) {
       // After a stray line, every answer would belong to an earlier question.
       end(peer);
@@ -81,6 +86,15 @@ final class Conversation {
       line.write(next);
     }
     return line.toByteArray();
+  }
+
+  /**
+   * Ends a process that is late, unless it is still loading: its answer is then read and dropped.
+   */
+  void abandon() {
+    if (System.nanoTime() - loadedByNanos >= 0) {
+      end();
+    }
   }
 
   /** Ends the process and its children. Any thread may call it. */

@@ -24,8 +24,8 @@ import org.slf4j.LoggerFactory;
 final class Guard implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
 
-  /** For an interpreter to start and load its libraries, counted from when it was opened. */
-  private static final Duration START_TIME = Duration.ofSeconds(10);
+  /** For an interpreter to start and load its libraries. Only the first question waits for that. */
+  static final Duration START_TIME = Duration.ofSeconds(10);
 
   private static final int MAX_SKIPPED = 64;
   private static final int LOGGED_REFUSALS = 5;
@@ -33,14 +33,16 @@ final class Guard implements AutoCloseable {
   private final String kind;
   private final Duration limit;
   private final Runnable abandon;
+  private final Runnable end;
   private final ExecutorService worker;
   private long startNanos = System.nanoTime() + START_TIME.toNanos();
   private int skipNext = 1;
   private int skipping;
   private long refusals;
 
-  /** {@code abandon} ends whatever a late answer is waiting for. */
-  Guard(String kind, Duration limit, Runnable abandon) {
+  /** {@code abandon} ends whatever a late answer is waiting for, and {@code end} the plug-in. */
+  Guard(String kind, Duration limit, Runnable abandon, Runnable end) {
+    this.end = end;
     this.kind = kind;
     this.limit = limit;
     this.abandon = abandon;
@@ -102,6 +104,6 @@ final class Guard implements AutoCloseable {
   @Override
   public void close() {
     worker.shutdownNow();
-    abandon.run();
+    end.run();
   }
 }

@@ -147,7 +147,7 @@ class AlgorithmsTest {
       {"a": {"f": 1}}  | ["a"]      | 1
       {"a": {"f": 6}}  | ["a"]      | 1
       {"a": {"f": -2}} | ["a"]      | 1
-      {"a": {"f": 2.5}}| ["a"]      | 1
+      {"a": {"f": 2.0}}| ["a"]      | 0
       {"a": {"g": 2}}  | ["a"]      | 1
       {"a": null}      | ["a"]      | 1
       {"c": {"f": 2}}  | ["c"]      | 1
@@ -188,6 +188,20 @@ class AlgorithmsTest {
 
       assertThat(algorithms.planner().plan(PROBLEM)).isEqualTo(new PackingPlanner().plan(PROBLEM));
       await().until(() -> child.info().command().isEmpty());
+    }
+  }
+
+  @Test
+  void programThatIsSlowToStartRecoversFromACrash() throws IOException {
+    Files.writeString(
+        directory.resolve("answer"),
+        "{\"instances\": {\"a\": {\"f\": 5}}, \"paths\": [{\"entry\": \"a\", \"exit\": \"b\", \"stages\": [\"a\"]}]}\n");
+    try (Algorithms algorithms =
+        shell(
+            "mkdir crashed 2>&- && exit 1; sleep 1; while read -r line; do cat answer; done",
+            "interval: 2s, ")) {
+      await().until(() -> counts(algorithms.planner().plan(PROBLEM)).get(0) == 5);
+      assertThat(algorithms.refusals()).isPositive();
     }
   }
 

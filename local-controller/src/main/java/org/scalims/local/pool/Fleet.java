@@ -102,6 +102,10 @@ public final class Fleet {
     }
   }
 
+  public void callRefused() {
+    stages.forEach(stage -> stage.outlook().turnover().turnedAway(FLOWS_PER_CALL));
+  }
+
   /** Has the pools provide ahead only for the flows that enter here and cannot spill over. */
   public void provideOnlyFor(Turnover tied) {
     stages.forEach(stage -> stage.outlook().provideOnlyFor(tied));
@@ -196,13 +200,26 @@ public final class Fleet {
     List<FunctionId> lacking = new ArrayList<>();
     pools.forEach(
         (function, pool) -> {
-          if (!now.isBefore(retryAt.getOrDefault(function, now))
+          if (mayStart(now, function)
               && pool.reconcile(interval, (lacked, reason) -> launch(now, lacked, reason))) {
             lacking.add(function);
           }
           pool.expire(interval - retention - 1, "unused for " + retention + " intervals");
         });
     lacking.forEach(this::makeRoomFor);
+    // A slot that comes free for a function that lacks one must not go to another's stock.
+    if (lacking.isEmpty()) {
+      pools.forEach(
+          (function, pool) -> {
+            if (mayStart(now, function)) {
+              pool.fillStock((stocked, reason) -> launch(now, stocked, reason));
+            }
+          });
+    }
+  }
+
+  private boolean mayStart(Instant now, FunctionId function) {
+    return !now.isBefore(retryAt.getOrDefault(function, now));
   }
 
   private Optional<Instance> launch(Instant now, FunctionId function, String reason) {

@@ -14,8 +14,8 @@ import org.scalims.common.model.InstanceState;
 
 /**
  * The instances of one function in one site. Rounds and overload only set {@code target}, and
- * signalling only {@code floor} and {@code stock}; {@link #reconcile} alone brings the instances to
- * those counts.
+ * signalling only {@code floor} and {@code stock}; {@link #reconcile} and {@link #fillStock} alone
+ * bring the instances to those counts.
  */
 final class Pool {
   /** Makes an instance, if the site has a slot for it. */
@@ -214,14 +214,7 @@ final class Pool {
       }
       instances.add(started.get());
     }
-    while (held() < stock) {
-      Optional<Instance> started =
-          launcher.launch(function, "calls are coming faster than the others can take");
-      if (started.isEmpty()) {
-        break;
-      }
-      instances.add(started.get());
-    }
+
     // An instance that is still starting cannot stand in for one that works.
     List<Instance> serving = instances.stream().filter(Pool::serves).toList();
     serving.stream()
@@ -234,6 +227,18 @@ final class Pool {
               buffer.park(instance, interval);
             });
     return false;
+  }
+
+  /** Starts what its stock lacks, as far as there are slots. */
+  void fillStock(Launcher launcher) {
+    while (held() < stock) {
+      Optional<Instance> started =
+          launcher.launch(function, "calls are coming faster than the others can take");
+      if (started.isEmpty()) {
+        return;
+      }
+      instances.add(started.get());
+    }
   }
 
   private static boolean serves(Instance instance) {

@@ -15,13 +15,18 @@ public final class Turnover {
   private static final double ARRIVAL_MEMORY_SECONDS = 15;
   private static final double ENDING_MEMORY_SECONDS = 600;
 
+  /**
+   * A second with so many more arrivals than usual is no chance, and the rate follows it at once.
+   */
+  private static final double SURGE_DEVIATIONS = 5;
+
   /** Until flows have ended, it is as if a few had, after a minute each. */
   private static final double PRIOR_ENDS = 5;
 
   private static final double PRIOR_FLOW_SECONDS = 60 * PRIOR_ENDS;
 
   private int flows;
-  private int arrivedThisSecond;
+  private double arrivedThisSecond;
   private double arrivalsPerSecond;
   private double ends;
   private double flowSeconds;
@@ -29,6 +34,11 @@ public final class Turnover {
   public void flowBegan() {
     flows++;
     arrivedThisSecond++;
+  }
+
+  /** Flows that would have begun, had there been room. */
+  public void turnedAway(double count) {
+    arrivedThisSecond += count;
   }
 
   public void flowEnded() {
@@ -47,7 +57,10 @@ public final class Turnover {
 
   /** To be called once a second. */
   public void tick() {
-    arrivalsPerSecond += (arrivedThisSecond - arrivalsPerSecond) / ARRIVAL_MEMORY_SECONDS;
+    double excess = arrivedThisSecond - arrivalsPerSecond;
+    boolean surge =
+        excess > SURGE_DEVIATIONS * Math.sqrt(Fleet.FLOWS_PER_CALL * (arrivalsPerSecond + 1));
+    arrivalsPerSecond += excess / (surge ? 2 : ARRIVAL_MEMORY_SECONDS);
     arrivedThisSecond = 0;
     ends -= ends / ENDING_MEMORY_SECONDS;
     flowSeconds += flows - flowSeconds / ENDING_MEMORY_SECONDS;

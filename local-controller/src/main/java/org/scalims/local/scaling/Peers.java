@@ -27,6 +27,8 @@ final class Peers {
   private final Map<SiteId, Told> told = new HashMap<>();
   private final Map<SiteId, List<SiteMessage.PeerDelay>> delays = new HashMap<>();
 
+  private final Map<SiteId, Integer> flowsToUs = new HashMap<>();
+
   Peers(int stageCount) {
     this.stageCount = stageCount;
   }
@@ -34,6 +36,7 @@ final class Peers {
   /** While a new deployment file is rolled out, a peer may have another chain. */
   void told(Instant now, SiteId peer, Tidings tidings) {
     measured(peer, tidings.delays());
+    flowsToUs.put(peer, tidings.flowsToYou());
     if (Stream.of(tidings.room().working(), tidings.room().possible(), tidings.balance().surplus())
         .allMatch(stages -> stages.size() == stageCount)) {
       told.put(peer, new Told(now, tidings.room(), tidings.balance(), new int[stageCount]));
@@ -50,11 +53,21 @@ final class Peers {
 
   void expire(Instant now) {
     told.values().removeIf(last -> now.isAfter(last.at().plus(FRESH)));
+    flowsToUs.keySet().retainAll(told.keySet());
   }
 
   int flows(SiteId peer, int stage, Measure measure) {
     Told last = told.get(peer);
     return last == null ? 0 : measure.of(last.room(), stage) - last.sentSince()[stage];
+  }
+
+  /**
+   * Counts a flow from a peer to this site, if the peer has a path with room for it or has not
+   * said.
+   */
+  boolean claimFlowFrom(SiteId peer) {
+    Integer left = flowsToUs.computeIfPresent(peer, (same, flows) -> flows - 1);
+    return left == null || left >= 0;
   }
 
   void sentFlow(ChainPath path) {
@@ -64,6 +77,10 @@ final class Peers {
         last.sentSince()[stage]++;
       }
     }
+  }
+
+  int knownHops() {
+    return delays.values().stream().mapToInt(List::size).sum();
   }
 
   /** Empty if that of a hop is unknown. */

@@ -17,6 +17,7 @@ import org.scalims.common.model.PairLoad;
 import org.scalims.common.model.PathLoad;
 import org.scalims.common.model.SiteId;
 import org.scalims.local.pool.Fleet;
+import org.scalims.local.pool.Room;
 import org.scalims.local.pool.Turnover;
 import org.scalims.local.tag.Tag;
 
@@ -114,6 +115,25 @@ public final class Routes {
 
   boolean hasRoomTo(SiteId exit) {
     return spillOver.flows(bestPath(exit), fleet.room(), Measure.ALL) > 0;
+  }
+
+  /** How many more flows to an exit have room, at least. */
+  int roomTo(SiteId exit, Room own) {
+    PathIds ids = paths(exit);
+    ChainPath planned = ids.path(ids.current());
+    return tiedExits.contains(exit)
+        ? spillOver.flows(planned, own, Measure.ALL)
+        : spillOver.mostFlows(planned, own);
+  }
+
+  /**
+   * A refused call is demand too. Its exit may be unknown, so it is as likely to be tied as any.
+   */
+  void refused() {
+    tied.turnedAway(
+        Fleet.FLOWS_PER_CALL
+            * (turnover.flows() == 0 ? 1 : (double) tied.flows() / turnover.flows()));
+    turnover.turnedAway(Fleet.FLOWS_PER_CALL);
   }
 
   private ChainPath bestPath(SiteId exit) {

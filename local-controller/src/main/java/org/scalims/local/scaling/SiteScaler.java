@@ -9,12 +9,14 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.SiteId;
 import org.scalims.common.protocol.GlobalMessage;
 import org.scalims.common.protocol.SiteMessage;
 import org.scalims.local.pool.Fleet;
+import org.scalims.local.pool.Room;
 import org.scalims.local.tag.Tag;
 
 /**
@@ -60,14 +62,20 @@ public final class SiteScaler {
   }
 
   /**
-   * Whether to take a new call. {@code caller} is the caller's site, if the offer comes from
+   * Takes or refuses a new call. {@code caller} is the caller's site, if the offer comes from
    * another.
    */
   public boolean admits(Optional<SiteId> caller) {
-    return !deployment.scaling().refuseWhenFull()
-        || caller
-            .map(routes::hasRoomTo)
-            .orElseGet(() -> Collections.min(fleet.room().possible()) >= Fleet.FLOWS_PER_CALL);
+    boolean admitted =
+        !deployment.scaling().refuseWhenFull()
+            || caller
+                .map(site -> routes.hasRoomTo(site) && peers.claimFlowFrom(site))
+                .orElseGet(() -> Collections.min(fleet.room().possible()) >= Fleet.FLOWS_PER_CALL);
+    if (!admitted) {
+      routes.refused();
+      fleet.callRefused();
+    }
+    return admitted;
   }
 
   /**
@@ -82,8 +90,11 @@ public final class SiteScaler {
     fleet.expect(now, -Fleet.FLOWS_PER_CALL);
   }
 
-  public Tidings tidings() {
-    return new Tidings(fleet.room(), routes.balance(), delays);
+  /** What to tell each peer now. */
+  public Function<SiteId, Tidings> tidings() {
+    Room room = fleet.room();
+    Balance balance = routes.balance();
+    return peer -> new Tidings(room, balance, delays, routes.roomTo(peer, room));
   }
 
   public void peerSaid(Instant now, SiteId peer, Tidings tidings) {

@@ -43,6 +43,7 @@ final class SpillOver {
 
   private final Map<SiteId, List<Way>> waysByExit = new HashMap<>();
   private long ticks;
+  private int knownHops;
 
   SpillOver(Deployment deployment, SiteId self, Peers peers) {
     this.deployment = deployment;
@@ -58,11 +59,11 @@ final class SpillOver {
   }
 
   void tick() {
-    if (++ticks % REFRESH_TICKS == 0) {
+    int known = peers.knownHops();
+    if (++ticks % REFRESH_TICKS == 0 || known != knownHops) {
       waysByExit.clear();
-    } else {
-      waysByExit.values().removeIf(List::isEmpty);
     }
+    knownHops = known;
   }
 
   ChainPath best(ChainPath planned, Room own) {
@@ -85,6 +86,15 @@ final class SpillOver {
             () ->
                 Collections.max(
                     paths, Comparator.comparingInt(path -> flows(path, own, Measure.ALL))));
+  }
+
+  /** The flows that the roomiest of a pair's paths can take. */
+  int mostFlows(ChainPath planned, Room own) {
+    int most = flows(planned, own, Measure.ALL);
+    for (Way way : ways(planned.pair().exit())) {
+      most = Math.max(most, flows(way.path(), own, Measure.ALL));
+    }
+    return most;
   }
 
   /** The flows that the path's fullest stage can still take. */

@@ -5,7 +5,9 @@ import org.scalims.common.protocol.SiteMessage;
 import org.scalims.local.pool.Room;
 
 /**
- * What a site tells the others every second, so that they can spill flows over to it and share its
- * instances.
+ * What a site tells another every second, so that the two can share their instances.
+ *
+ * @param flowsToYou how many more flows from the sender to the receiver have a path with room
  */
-public record Tidings(Room room, Balance balance, List<SiteMessage.PeerDelay> delays) {}
+public record Tidings(
+    Room room, Balance balance, List<SiteMessage.PeerDelay> delays, int flowsToYou) {}

@@ -223,7 +223,8 @@ public final class SiteLogic {
 
   private void greet(Instant now, SiteId peer) {
     outbox.peers.add(new PeerCommand(peer, new PeerMessage.Ping(now)));
-    outbox.peers.add(new PeerCommand(peer, new PeerMessage.RoomOffered(scaler.tidings())));
+    outbox.peers.add(
+        new PeerCommand(peer, new PeerMessage.RoomOffered(scaler.tidings().apply(peer))));
     if (hostsScscfs()) {
       outbox.peers.add(new PeerCommand(peer, new PeerMessage.ScscfsOffered(scscfPorts)));
     }

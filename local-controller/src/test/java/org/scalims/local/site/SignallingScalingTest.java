@@ -74,6 +74,15 @@ class SignallingScalingTest {
   }
 
   @Test
+  void callIsRefusedWhenOnlyTheCallersPathIsFull() throws Refusal {
+    world = new World(CHAIN + "paths: [{entry: london, exit: houston, stages: [tokyo]}]");
+    fill(world.tokyo, 12);
+    world.runSeconds(2);
+    assertThatThrownBy(() -> call(world.london, world.houston))
+        .hasMessage("Parallel session limit reached");
+  }
+
+  @Test
   void thesisPresetNeitherStartsNorRefuses() throws Refusal {
     world = new World(CHAIN + "scaling: {preset: thesis}");
     fill(world.tokyo, 13);

@@ -1,16 +1,27 @@
 package org.scalims.simulator.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.stream.Collectors;
 import org.scalims.common.deployment.Algorithm;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.NetworkFunction;
+import org.scalims.common.deployment.Prices;
 import org.scalims.common.deployment.Scaling;
+import org.scalims.common.model.ChainPath;
+import org.scalims.common.model.FunctionId;
 import org.scalims.common.model.Pair;
+import org.scalims.common.model.SiteId;
 import org.scalims.global.forecast.LoadForecaster;
+import org.scalims.global.placement.Delays;
+import org.scalims.global.placement.Problem;
+import org.scalims.global.placement.ThesisPlanner;
 import org.scalims.global.plugin.Algorithms;
 
 /**
@@ -51,7 +62,7 @@ public final class Simulation {
                 algorithms.planner());
         case THESIS, PROACTIVE, REACTIVE ->
             service.holdRounds(
-                LoadForecaster.of(deployment, algorithms.forecasters(), List.of()),
+                LoadForecaster.of(deployment, algorithms.forecasters(), List.of(), List::of),
                 algorithms.planner());
         case CLAIRVOYANT -> service.holdRounds(new Clairvoyance(experiment), algorithms.planner());
         case HPA -> service.sites().forEach(site -> autoscale(service, site));
@@ -150,23 +161,51 @@ public final class Simulation {
     }
   }
 
+  /**
+   * With every path fixed, a planner only counts instances, and shares a full site's among its
+   * stages.
+   */
   private static void sizeForPeak(VirtualService service, Map<Pair, Double> peaks) {
-    Scaling scaling = service.deployment().scaling();
-    for (VirtualSite site : service.sites()) {
-      double peakPps =
-          peaks.entrySet().stream()
-              .filter(peak -> peak.getKey().entry().equals(site.site().id()))
-              .mapToDouble(Map.Entry::getValue)
-              .sum();
-      site.fleet()
-          .scaleTo(
-              service.timeline().now(),
-              service.deployment().chain().stream()
-                  .collect(
-                      Collectors.toMap(
-                          NetworkFunction::id,
-                          stage -> (int) Math.ceil(peakPps / scaling.usable(stage.capacity())))),
-              "sized for the peak");
-    }
+    Deployment deployment = service.deployment();
+    Map<Pair, ChainPath> pinned =
+        deployment.pinnedPaths().stream().collect(Collectors.toMap(ChainPath::pair, path -> path));
+    List<Problem.Demand> demands = new ArrayList<>();
+    peaks.forEach(
+        (pair, pps) ->
+            demands.add(
+                new Problem.Demand(
+                    pinned.getOrDefault(pair, ChainPath.atEntry(pair, deployment.chain().size())),
+                    pps,
+                    true,
+                    Optional.empty(),
+                    List.of())));
+    Problem problem =
+        new Problem(
+            deployment.chain().stream()
+                .map(
+                    stage ->
+                        new Problem.Stage(
+                            stage.id(), deployment.scaling().usable(stage.capacity())))
+                .toList(),
+            deployment.sites().stream()
+                .map(
+                    site ->
+                        new Problem.Host(site.id(), site.maxInstances(), Map.of(), site.prices()))
+                .toList(),
+            demands,
+            new Delays(Map.of()),
+            0,
+            Prices.PACKET_BYTES,
+            1);
+    Map<SiteId, Map<FunctionId, Integer>> counts = new ThesisPlanner().plan(problem).instances();
+    service
+        .sites()
+        .forEach(
+            site ->
+                site.fleet()
+                    .scaleTo(
+                        service.timeline().now(),
+                        requireNonNull(counts.get(site.site().id())),
+                        "sized for the peak"));
   }
 }

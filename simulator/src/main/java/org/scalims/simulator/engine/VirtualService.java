@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Function;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.Scaling;
 import org.scalims.common.deployment.Site;
@@ -138,13 +139,14 @@ final class VirtualService {
                       ? scscfTps
                       : transactions.getOrDefault(id, 0.0));
           site.scaler().tick(now);
-          Tidings tidings = site.scaler().tidings();
+          Function<SiteId, Tidings> tidings = site.scaler().tidings();
           sites.forEach(
               (other, peer) -> {
                 if (!other.equals(id)) {
+                  Tidings told = tidings.apply(other);
                   timeline.after(
                       wan.millis(id, other),
-                      () -> peer.scaler().peerSaid(timeline.now(), id, tidings));
+                      () -> peer.scaler().peerSaid(timeline.now(), id, told));
                 }
               });
           if (coordinator.isPresent()) {

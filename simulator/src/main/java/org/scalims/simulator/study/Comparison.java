@@ -1,5 +1,6 @@
 package org.scalims.simulator.study;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -41,6 +42,11 @@ public record Comparison(
   /** Traffic dwarfs a saving when it costs this many times as much. */
   private static final double DWARFING = 5;
 
+  /** Traffic that is a smaller share of the bill dwarfs nothing. */
+  private static final double NOTABLE_SHARE = 0.1;
+
+  private static final Duration COLD = Duration.ofMinutes(5);
+
   public record Row(
       String policy,
       double headroomPercent,
@@ -78,13 +84,14 @@ public record Comparison(
 
     /** Under {@link #HEADINGS}. */
     public List<String> cells() {
+      int decimals = decimals(totalCost.mean());
       return List.of(
           policy,
           Value.plain(headroomPercent) + "%",
           instanceHours.format(2),
-          computeCost.format(2),
-          trafficCost.format(2),
-          totalCost.format(2),
+          computeCost.format(decimals),
+          trafficCost.format(decimals),
+          totalCost.format(decimals),
           lostPercent.format(3),
           refusedPercent.format(3),
           instancesCreated.format(0),
@@ -104,6 +111,11 @@ public record Comparison(
           "Over 0.1% of packets are lost or refused by "
               + String.join(", ", lossy)
               + ", so these costs are not at equal quality.");
+    }
+    if (experiment.warmUp().isZero()
+        && trials.stream().anyMatch(trial -> suffersColdStart(trial, experiment))) {
+      notes.add(
+          "Most of some policy's loss is in the first 5 minutes, which begin with one instance of each function; --warm-up leaves them unscored.");
     }
     for (Trial ours : trials) {
       if (ours.policy() == Policy.SCALIMS) {
@@ -137,7 +149,7 @@ public record Comparison(
             .min(
                 Comparator.comparing((Trial trial) -> !trial.withinLimit())
                     .thenComparingDouble(trial -> trial.mean(Outcome::cost)));
-    if (cheapest.isEmpty()) {
+    if (cheapest.isEmpty() || !ours.withinLimit()) {
       return List.of();
     }
     Trial rival = cheapest.get();
@@ -152,17 +164,15 @@ public record Comparison(
         String.format(
             Locale.ROOT,
             "scalims costs %s %s than %s, the best of the others that could be run.",
-            new Estimate(Math.abs(saving.mean()), saving.ci95()).format(2),
+            new Estimate(Math.abs(saving.mean()), saving.ci95())
+                .format(decimals(ours.mean(Outcome::cost))),
             saving.mean() < 0 ? "more" : "less",
             rival.policy().label()));
     double traffic = ours.mean(Outcome::trafficCost);
-    if (traffic > DWARFING * Math.abs(saving.mean())) {
+    double share = traffic / ours.mean(Outcome::cost);
+    if (traffic > DWARFING * Math.abs(saving.mean()) && share > NOTABLE_SHARE) {
       notes.add(
-          String.format(
-              Locale.ROOT,
-              "Traffic dwarfs that difference: it costs %.2f, which is %.0f%% of the bill and little changed by scaling.",
-              traffic,
-              100 * traffic / ours.mean(Outcome::cost)));
+          "Traffic dwarfs that difference: it is " + Math.round(100 * share) + "% of the bill.");
     }
     return notes;
   }
@@ -176,5 +186,22 @@ public record Comparison(
             seeds == 1
                 ? "one seed"
                 : "means of " + seeds + " seeds, with 95% confidence intervals");
+  }
+
+  private static boolean suffersColdStart(Trial trial, Experiment experiment) {
+    Outcome run = trial.outcomes().get(0);
+    double early =
+        run.intervals().stream()
+            .filter(it -> it.start().isBefore(experiment.start().plus(COLD)))
+            .mapToDouble(it -> it.packets().lost() + it.packets().refused())
+            .sum();
+    return experiment.length().compareTo(COLD.multipliedBy(2)) > 0
+        && run.packets().share(early)
+            > Math.max(run.packets().undeliveredShare(), Trial.UNDELIVERED_LIMIT) / 2;
+  }
+
+  /** Small sums need more digits. */
+  private static int decimals(double total) {
+    return total < 1 ? 4 : 2;
   }
 }

@@ -5,6 +5,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.scalims.common.csv.Column;
 import org.scalims.common.csv.CsvFile;
@@ -17,10 +18,20 @@ import org.scalims.common.csv.TimeSeries;
  */
 public final class CallFile {
   private static final List<String> DURATIONS =
-      Stream.of("billsec", "duration", "call duration", "length", "call length", "talk time")
+      Stream.of("billsec", "duration", "call duration", "length", "call length", "talk time", "")
           .flatMap(
               name ->
-                  Stream.of("", " s", " sec", " secs", " seconds", " ms", " min", " minutes")
+                  Stream.of(
+                          "",
+                          " s",
+                          " sec",
+                          " secs",
+                          " seconds",
+                          " ms",
+                          " milliseconds",
+                          " min",
+                          " mins",
+                          " minutes")
                       .map(name::concat))
           .toList();
   private static final List<String> ENDS = List.of("end", "end time", "stop", "stop time");
@@ -69,11 +80,17 @@ public final class CallFile {
                         ? file.named(TimeSeries.VALUE_NAMES)
                         : Optional.empty());
     Optional<Column> end = file.named(ENDS).filter(column -> column.kind() == Kind.TIME);
+    Column total =
+        file.holding(Kind.NUMBER).size() > 1
+            ? file.named(List.of("total", "sum")).orElse(null)
+            : null;
     List<Column> numbers =
         file.holding(Kind.NUMBER).stream()
             .filter(
                 column ->
-                    !column.equals(caller.orElse(null)) && !column.equals(callee.orElse(null)))
+                    !column.equals(total)
+                        && !column.equals(caller.orElse(null))
+                        && !column.equals(callee.orElse(null)))
             .toList();
     if (value.isPresent()) {
       return new CallCounts(file, times, settings).inOneColumn(value.get(), caller);
@@ -85,7 +102,7 @@ public final class CallFile {
               .or(() -> end.map(column -> secondsUntil(column, starts, settings.zone())));
       return CallRecords.read(
           file, starts, seconds, Regions.of(caller, callee, settings.regions()), settings);
-    } else if (file.holding(Kind.TEXT).isEmpty()) {
+    } else if (file.holding(Kind.TEXT).isEmpty() && evenlySpaced(times, settings.zone())) {
       CallCounts counts = new CallCounts(file, times, settings);
       return numbers.size() == 1
           ? counts.inOneColumn(numbers.get(0), caller)
@@ -94,6 +111,17 @@ public final class CallFile {
     throw file.failure(
         CsvFile.titles(numbers)
             + " may hold durations or counts of calls; say which with --duration-column or --value-column");
+  }
+
+  /** Counts mostly come a step apart, and calls do not. */
+  private static boolean evenlySpaced(Column times, ZoneId zone) {
+    long[] millis = times.epochMillis(zone);
+    long step = TimeSeries.step(times, millis).toMillis();
+    return 2
+            * IntStream.range(1, millis.length)
+                .filter(row -> Math.abs(Math.abs(millis[row] - millis[row - 1]) - step) < step / 20)
+                .count()
+        >= millis.length;
   }
 
   private static Optional<Column> text(CsvFile file, List<String> names) {

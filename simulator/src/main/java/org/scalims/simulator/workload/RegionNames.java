@@ -36,16 +36,12 @@ final class RegionNames {
         .orElseThrow(
             () ->
                 new Failure(
-                    "%s lacks the region %s; it has %s%s"
-                        .formatted(
-                            source,
-                            Text.quote(name),
-                            known.stream()
-                                .limit(MAX_LISTED)
-                                .map(Text::quote)
-                                .collect(Collectors.joining(", ")),
-                            known.size() > MAX_LISTED
-                                ? " and " + (known.size() - MAX_LISTED) + " more"
-                                : "")));
+                    "%s lacks the region %s; it has %s"
+                        .formatted(source, Text.quote(name), list(known))));
+  }
+
+  static String list(Collection<String> names) {
+    return names.stream().limit(MAX_LISTED).map(Text::quote).collect(Collectors.joining(", "))
+        + (names.size() > MAX_LISTED ? " and " + (names.size() - MAX_LISTED) + " more" : "");
   }
 }

@@ -99,7 +99,9 @@ public record Setting(
           .orElseThrow(
               () ->
                   new Failure(
-                      "the delays between the sites are unknown; give a table of round trips with --latency"));
+                      "the delays between "
+                          + RegionNames.list(deployment.sites().stream().map(Site::name).toList())
+                          + " are unknown; give a table of round trips with --latency"));
     }
     return StockSites.delays(
         deployment.sites(),

@@ -13,9 +13,15 @@ import java.util.List;
 record Window(Instant start, Instant scoredFrom, Instant end) {
   private static final Duration WARM_UP = Duration.ofMinutes(30);
 
+  private static final Duration LEAST_WARM_UP = Duration.ofMinutes(10);
+
   /** The {@code last} part of a file that covers {@code first} to {@code end}. */
   static Window of(Instant first, Instant end, Duration last) {
-    Instant scoredFrom = Collections.max(List.of(first, end.minus(last)));
+    boolean canSpareAWarmUp =
+        Duration.between(first, end).compareTo(LEAST_WARM_UP.multipliedBy(6)) >= 0;
+    Instant scoredFrom =
+        Collections.max(
+            List.of(canSpareAWarmUp ? first.plus(LEAST_WARM_UP) : first, end.minus(last)));
     return new Window(Collections.max(List.of(first, scoredFrom.minus(WARM_UP))), scoredFrom, end);
   }
 
@@ -31,6 +37,8 @@ record Window(Instant start, Instant scoredFrom, Instant end) {
     return start.equals(scoredFrom)
         ? List.of()
         : List.of(
-            "Only the end of the file is scored, and the rest is history; --last sets how much.");
+            "The file is scored from "
+                + scoredFrom
+                + ", and what comes before is warm-up and history; --last sets how much.");
   }
 }

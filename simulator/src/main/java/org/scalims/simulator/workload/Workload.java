@@ -24,6 +24,10 @@ public record Workload(
   static final int MAX_REGIONS = 64;
   static final int MAX_CALLS = 10_000_000;
 
+  public Workload withWarmUp(Duration other) {
+    return new Workload(traffic, seed, other, history, notes);
+  }
+
   public static Workload of(Scenario scenario, double callLengthSigma) {
     Schedule schedule = scenario.schedule();
     return new Workload(

@@ -95,6 +95,14 @@ class SimulationTest {
   }
 
   @Test
+  void refusedCallsCountAsDemandSoASurgeIsMetAfterOneBoot() {
+    List<Call> surge =
+        IntStream.range(0, 1200).mapToObj(i -> new Call(600_000 + 100 * i, 60_000, A, A)).toList();
+    assertThat(Simulation.run(experiment(250, surge), Policy.SCALIMS).refusedCalls())
+        .isBetween(190L, 260L);
+  }
+
+  @Test
   void sameSeedGivesTheSameOutcomeAndItsIntervalsAddUp() {
     Outcome outcome = Simulation.run(Ramps.ramp(3), Policy.SCALIMS);
 

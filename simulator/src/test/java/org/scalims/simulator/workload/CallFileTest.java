@@ -101,6 +101,8 @@ class CallFileTest {
 
   @Test
   void numbersOfUnknownMeaningMustBeNamed() {
+    assertThatThrownBy(() -> read("1710320400,90\n1710320407,31\n1710320409,12\n1710320430,77"))
+        .hasMessageContaining("may hold durations or counts");
     String csv = "Beginn;Dauer;Von\n13.03.2024 10:00;90;Oslo";
     assertThatThrownBy(() -> read(csv))
         .hasMessageContaining("column \"Dauer\" may hold durations or counts");
