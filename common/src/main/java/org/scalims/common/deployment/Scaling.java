@@ -67,6 +67,23 @@ public record Scaling(
           false,
           false);
 
+  public Scaling withHeadroom(double other) {
+    return new Scaling(
+        interval,
+        bufferIntervals,
+        maxDelay,
+        other,
+        lossTarget,
+        planner,
+        forecaster,
+        proactive,
+        reactive,
+        dropsSignal,
+        onSignalling,
+        spillOver,
+        refuseWhenFull);
+  }
+
   /** How long a site has for each of its two answers in a round. */
   public Duration answerTime() {
     return Collections.min(List.of(Duration.ofSeconds(5), interval.multipliedBy(2).dividedBy(5)));

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.stream.Collectors;
 import org.scalims.common.deployment.Algorithm;
 import org.scalims.common.deployment.Deployment;
@@ -75,71 +74,31 @@ public final class Simulation {
     }
   }
 
+  /**
+   * The baselines share our interval and delay bound, and have no improvement that is not named
+   * here.
+   */
   private static Scaling settings(Scaling given, Policy policy, double headroom) {
+    if (policy == Policy.SCALIMS) {
+      return given.withHeadroom(headroom);
+    }
+    boolean clairvoyant = policy == Policy.CLAIRVOYANT;
+    boolean noRounds = policy == Policy.HPA || policy == Policy.FIXED;
     Scaling thesis = Scaling.THESIS;
-    OptionalDouble noMargin = OptionalDouble.empty();
-    return switch (policy) {
-      case SCALIMS ->
-          new Scaling(
-              given.interval(),
-              given.bufferIntervals(),
-              given.maxDelay(),
-              headroom,
-              given.lossTarget(),
-              given.planner(),
-              given.forecaster(),
-              given.proactive(),
-              given.reactive(),
-              given.dropsSignal(),
-              given.onSignalling(),
-              given.spillOver(),
-              given.refuseWhenFull());
-      case THESIS, PROACTIVE, REACTIVE ->
-          new Scaling(
-              given.interval(),
-              thesis.bufferIntervals(),
-              given.maxDelay(),
-              headroom,
-              noMargin,
-              thesis.planner(),
-              thesis.forecaster(),
-              /* proactive= */ policy != Policy.REACTIVE,
-              /* reactive= */ policy != Policy.PROACTIVE,
-              false,
-              false,
-              false,
-              false);
-      case CLAIRVOYANT ->
-          new Scaling(
-              given.interval(),
-              0,
-              given.maxDelay(),
-              headroom,
-              noMargin,
-              Algorithm.PACKING,
-              Algorithm.AR1,
-              /* proactive= */ true,
-              false,
-              false,
-              false,
-              given.spillOver(),
-              false);
-      case HPA, FIXED ->
-          new Scaling(
-              SHORTEST_INTERVAL,
-              0,
-              given.maxDelay(),
-              headroom,
-              noMargin,
-              thesis.planner(),
-              thesis.forecaster(),
-              false,
-              false,
-              false,
-              false,
-              false,
-              false);
-    };
+    return new Scaling(
+        noRounds ? SHORTEST_INTERVAL : given.interval(),
+        noRounds || clairvoyant ? 0 : thesis.bufferIntervals(),
+        given.maxDelay(),
+        headroom,
+        thesis.lossTarget(),
+        clairvoyant ? Algorithm.PACKING : thesis.planner(),
+        thesis.forecaster(),
+        /* proactive= */ !noRounds && policy != Policy.REACTIVE,
+        /* reactive= */ policy == Policy.THESIS || policy == Policy.REACTIVE,
+        thesis.dropsSignal(),
+        thesis.onSignalling(),
+        /* spillOver= */ clairvoyant && given.spillOver(),
+        thesis.refuseWhenFull());
   }
 
   private static void autoscale(VirtualService service, VirtualSite site) {
