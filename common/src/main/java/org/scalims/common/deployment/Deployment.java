@@ -1,7 +1,9 @@
 package org.scalims.common.deployment;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -86,6 +88,25 @@ public record Deployment(
         && path.loopFree()
         && siteLimits.stream().allMatch(limit -> limit.allows(path))
         && path.route().stream().allMatch(site -> findSite(site).isPresent());
+  }
+
+  /**
+   * The path of each pair that enters at a site before any plan, by its exit: pinned, or at the
+   * entry.
+   */
+  public Map<SiteId, ChainPath> firstPaths(SiteId entry) {
+    Map<SiteId, ChainPath> paths = new HashMap<>();
+    for (Site exit : sites) {
+      paths.put(exit.id(), ChainPath.atEntry(new Pair(entry, exit.id()), chain.size()));
+    }
+    pinnedPaths.stream()
+        .filter(path -> path.pair().entry().equals(entry))
+        .forEach(path -> paths.put(path.pair().exit(), path));
+    return paths;
+  }
+
+  public Set<Pair> pinnedPairs() {
+    return pinnedPaths.stream().map(ChainPath::pair).collect(Collectors.toSet());
   }
 
   /** The only sites that a pair's audio may enter; empty if it may enter any. */

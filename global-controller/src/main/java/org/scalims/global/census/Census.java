@@ -39,27 +39,16 @@ public final class Census {
   public Census(Deployment deployment, LoadForecaster packets) {
     this.deployment = deployment;
     screen = new Screen(deployment);
-    pinned = deployment.pinnedPaths().stream().map(ChainPath::pair).collect(Collectors.toSet());
+    pinned = deployment.pinnedPairs();
     this.packets = packets;
     transactions = new PairSeries(Ar1Forecaster::new, PairSeries.SILENT_LOAD_INTERVALS);
     delaysMs =
         new PairSeries(
             Ar1Forecaster::new, SiteRecord.MAX_SILENCE.dividedBy(deployment.scaling().interval()));
     for (Site site : deployment.sites()) {
-      records.put(site.id(), new SiteRecord(site, Optional.empty(), firstPaths(site.id())));
+      records.put(
+          site.id(), new SiteRecord(site, Optional.empty(), deployment.firstPaths(site.id())));
     }
-  }
-
-  private Map<SiteId, ChainPath> firstPaths(SiteId entry) {
-    Map<SiteId, ChainPath> paths = new HashMap<>();
-    for (Site exit : deployment.sites()) {
-      paths.put(
-          exit.id(), ChainPath.atEntry(new Pair(entry, exit.id()), deployment.chain().size()));
-    }
-    deployment.pinnedPaths().stream()
-        .filter(path -> path.pair().entry().equals(entry))
-        .forEach(path -> paths.put(path.pair().exit(), path));
-    return paths;
   }
 
   static double millis(Duration duration) {

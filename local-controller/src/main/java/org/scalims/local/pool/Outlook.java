@@ -75,14 +75,12 @@ final class Outlook {
     return Instance.flowsWithin(usablePps);
   }
 
-  /** The room to keep for the flows that will come during a boot. */
+  /** The room to keep for the flows that will come during a slow boot. */
   double growth() {
-    if (bootsWhileRinging()) {
-      return 0;
-    }
+
     Turnover.Growth growth = arrivals.growth(turnover.flows(), lead());
     double flows = growth.mean() + DEVIATIONS * Math.sqrt(growth.variance());
-    // Without room for a call none is admitted, and nothing would show that more are coming.
+    // However few are expected, the next call must not be refused.
     return Math.max(Fleet.FLOWS_PER_CALL, flows);
   }
 }

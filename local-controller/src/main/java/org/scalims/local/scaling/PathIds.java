@@ -34,6 +34,10 @@ final class PathIds {
     return new Tag(pair, current);
   }
 
+  ChainPath currentPath() {
+    return path(current());
+  }
+
   ChainPath path(Tag tag) {
     return Objects.requireNonNull(paths[tag.pathId()]);
   }

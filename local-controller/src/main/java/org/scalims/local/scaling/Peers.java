@@ -51,6 +51,10 @@ final class Peers {
     delays.put(from, measured);
   }
 
+  List<SiteMessage.PeerDelay> delaysFrom(SiteId site) {
+    return delays.getOrDefault(site, List.of());
+  }
+
   void expire(Instant now) {
     told.values().removeIf(last -> now.isAfter(last.at().plus(FRESH)));
     flowsToUs.keySet().retainAll(told.keySet());
@@ -89,7 +93,7 @@ final class Peers {
     for (int hop = 1; hop < route.size(); hop++) {
       SiteId to = route.get(hop);
       Optional<Duration> delay =
-          delays.getOrDefault(route.get(hop - 1), List.of()).stream()
+          delaysFrom(route.get(hop - 1)).stream()
               .filter(known -> known.peer().equals(to))
               .map(SiteMessage.PeerDelay::delay)
               .findFirst();

@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNull;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.scalims.common.deployment.Deployment;
-import org.scalims.common.deployment.Site;
 import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.Pair;
 import org.scalims.common.model.PairLoad;
@@ -56,20 +54,14 @@ public final class Routes {
     if (deployment.scaling().spillOver()) {
       fleet.provideOnlyFor(tied);
     }
-    for (Site exit : deployment.sites()) {
-      Pair pair = new Pair(self, exit.id());
-      if (!deployment.scaling().spillOver() || pair.withinOneSite() || pinned(pair).isPresent()) {
-        tiedExits.add(exit.id());
+    Set<Pair> pinned = deployment.pinnedPairs();
+    for (ChainPath first : deployment.firstPaths(self).values()) {
+      Pair pair = first.pair();
+      if (!deployment.scaling().spillOver() || pair.withinOneSite() || pinned.contains(pair)) {
+        tiedExits.add(pair.exit());
       }
-      pathsByExit.put(
-          exit.id(),
-          new PathIds(
-              pinned(pair).orElseGet(() -> ChainPath.atEntry(pair, deployment.chain().size()))));
+      pathsByExit.put(pair.exit(), new PathIds(first));
     }
-  }
-
-  private Optional<ChainPath> pinned(Pair pair) {
-    return deployment.pinnedPaths().stream().filter(path -> path.pair().equals(pair)).findFirst();
   }
 
   private PathIds paths(SiteId exit) {
@@ -81,7 +73,7 @@ public final class Routes {
     PathIds ids = paths(exit);
     ChainPath best = bestPath(exit);
     Tag tag =
-        best.equals(ids.path(ids.current()))
+        best.equals(ids.currentPath())
             ? ids.current()
             : ids.issue(best, announce).orElse(ids.current());
     ids.hold(tag);
@@ -119,8 +111,7 @@ public final class Routes {
 
   /** How many more flows to an exit have room, at least. */
   int roomTo(SiteId exit, Room own) {
-    PathIds ids = paths(exit);
-    ChainPath planned = ids.path(ids.current());
+    ChainPath planned = paths(exit).currentPath();
     return tiedExits.contains(exit)
         ? spillOver.flows(planned, own, Measure.ALL)
         : spillOver.mostFlows(planned, own);
@@ -137,13 +128,12 @@ public final class Routes {
   }
 
   private ChainPath bestPath(SiteId exit) {
-    PathIds ids = paths(exit);
-    ChainPath planned = ids.path(ids.current());
+    ChainPath planned = paths(exit).currentPath();
     return tiedExits.contains(exit) ? planned : spillOver.best(planned, fleet.room());
   }
 
   List<ChainPath> planned() {
-    return pathsByExit.values().stream().map(ids -> ids.path(ids.current())).toList();
+    return pathsByExit.values().stream().map(PathIds::currentPath).toList();
   }
 
   /** The load that will still be on each path at the end of the next interval. */

@@ -31,7 +31,7 @@ public final class SiteScaler {
   private final Peers peers;
   private final Routes routes;
   private final Consumer<SiteMessage> replies;
-  private List<SiteMessage.PeerDelay> delays = List.of();
+
   private Instant frozenUntil = Instant.MIN;
   private OptionalLong savedRound = OptionalLong.empty();
   private Instant intervalEndsBy;
@@ -94,7 +94,7 @@ public final class SiteScaler {
   public Function<SiteId, Tidings> tidings() {
     Room room = fleet.room();
     Balance balance = routes.balance();
-    return peer -> new Tidings(room, balance, delays, routes.roomTo(peer, room));
+    return peer -> new Tidings(room, balance, peers.delaysFrom(self), routes.roomTo(peer, room));
   }
 
   public void peerSaid(Instant now, SiteId peer, Tidings tidings) {
@@ -102,7 +102,7 @@ public final class SiteScaler {
   }
 
   public void delaysMeasured(List<SiteMessage.PeerDelay> measured) {
-    delays = measured;
+
     peers.measured(self, measured);
   }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.Site;
@@ -29,6 +30,7 @@ import org.scalims.local.rules.Miss;
 import org.scalims.local.rules.Pipeline;
 import org.scalims.local.rules.RuleBook;
 import org.scalims.local.scaling.SiteScaler;
+import org.scalims.local.scaling.Tidings;
 import org.scalims.local.sdp.Refusal;
 import org.scalims.local.sdp.Sdp;
 import org.scalims.local.steering.Arrivals;
@@ -157,7 +159,7 @@ public final class SiteLogic {
   /** Our link to a peer has opened. */
   public void peerOpened(Instant now, SiteId peer) {
     entries.linkOpened(peer);
-    greet(now, peer);
+    greet(now, peer, scaler.tidings().apply(peer));
   }
 
   public void peerSaid(Instant now, SiteId peer, PeerMessage message) {
@@ -210,10 +212,11 @@ public final class SiteLogic {
     if (hostsScscfs()) {
       useScscfs(fleet.scscfPorts());
     }
+    Function<SiteId, Tidings> tidings = scaler.tidings();
     deployment.sites().stream()
         .map(Site::id)
         .filter(site -> !site.equals(self))
-        .forEach(peer -> greet(now, peer));
+        .forEach(peer -> greet(now, peer, tidings.apply(peer)));
     report(now);
   }
 
@@ -221,10 +224,9 @@ public final class SiteLogic {
     return self.equals(deployment.signalling().site());
   }
 
-  private void greet(Instant now, SiteId peer) {
+  private void greet(Instant now, SiteId peer, Tidings tidings) {
     outbox.peers.add(new PeerCommand(peer, new PeerMessage.Ping(now)));
-    outbox.peers.add(
-        new PeerCommand(peer, new PeerMessage.RoomOffered(scaler.tidings().apply(peer))));
+    outbox.peers.add(new PeerCommand(peer, new PeerMessage.RoomOffered(tidings)));
     if (hostsScscfs()) {
       outbox.peers.add(new PeerCommand(peer, new PeerMessage.ScscfsOffered(scscfPorts)));
     }

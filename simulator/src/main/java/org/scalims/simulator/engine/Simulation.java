@@ -7,13 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.scalims.common.deployment.Algorithm;
 import org.scalims.common.deployment.Deployment;
 import org.scalims.common.deployment.NetworkFunction;
 import org.scalims.common.deployment.Prices;
 import org.scalims.common.deployment.Scaling;
-import org.scalims.common.model.ChainPath;
 import org.scalims.common.model.FunctionId;
 import org.scalims.common.model.Pair;
 import org.scalims.common.model.SiteId;
@@ -126,14 +124,13 @@ public final class Simulation {
    */
   private static void sizeForPeak(VirtualService service, Map<Pair, Double> peaks) {
     Deployment deployment = service.deployment();
-    Map<Pair, ChainPath> pinned =
-        deployment.pinnedPaths().stream().collect(Collectors.toMap(ChainPath::pair, path -> path));
+
     List<Problem.Demand> demands = new ArrayList<>();
     peaks.forEach(
         (pair, pps) ->
             demands.add(
                 new Problem.Demand(
-                    pinned.getOrDefault(pair, ChainPath.atEntry(pair, deployment.chain().size())),
+                    requireNonNull(deployment.firstPaths(pair.entry()).get(pair.exit())),
                     pps,
                     true,
                     Optional.empty(),
